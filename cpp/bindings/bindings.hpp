@@ -1,0 +1,21 @@
+#pragma once
+
+#include <pybind11/eigen.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "singleindex/base/context.hpp"
+
+namespace singleindex::bindings {
+
+namespace py = pybind11;
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+// A context that lets Ctrl-C in. `on_pass` is None or a callable that outlives the context.
+Context interruptible(int threads = 1, py::handle on_pass = {});
+
+void bind_sources(py::module_& module);
+void bind_fits(py::module_& module);
+void bind_searches(py::module_& module);
+
+}  // namespace singleindex::bindings

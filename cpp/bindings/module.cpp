@@ -1,0 +1,43 @@
+#include <chrono>
+
+#include "bindings.hpp"
+#include "singleindex/basis/hermite.hpp"
+#include "singleindex/basis/multi_index.hpp"
+
+namespace singleindex::bindings {
+
+Context interruptible(int threads, py::handle on_pass) {
+  // Taking the GIL can mean waiting for another thread, so it is done only now and then.
+  using Clock = std::chrono::steady_clock;
+  constexpr auto kPeriod = std::chrono::milliseconds(50);
+  const auto poll = [kPeriod, due = Clock::now() + kPeriod]() mutable {
+    if (Clock::now() < due) return;
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    due = Clock::now() + kPeriod;
+  };
+  if (!on_pass || on_pass.is_none()) return Context(threads, poll);
+  return Context(threads, poll, [on_pass] {
+    const py::gil_scoped_acquire gil;
+    on_pass();
+  });
+}
+
+}  // namespace singleindex::bindings
+
+PYBIND11_MODULE(SINGLEINDEX_MODULE, module) {
+  using namespace singleindex;
+  using namespace singleindex::bindings;
+
+  module.def("count_terms", count_terms);
+  module.def("term_powers", term_powers, WithoutGil());
+  module.def(
+      "tensor_hermite",
+      [](const MatrixView& x, Index degree, bool weighted, int threads, Eigen::Ref<Matrix> out) {
+        tensor_hermite(x, degree, weighted, interruptible(threads), out);
+      },
+      WithoutGil());
+  bind_sources(module);
+  bind_fits(module);
+  bind_searches(module);
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "singleindex/base/types.hpp"
+
+namespace singleindex {
+
+// G = R'R for a Gram matrix, in the given order of terms. A term that depends on those before it
+// is skipped and gets coefficient zero, so the leading terms are always a nested model.
+class Cholesky {
+ public:
+  Cholesky() = default;
+  explicit Cholesky(const Matrix& gram);
+
+  // R^-T B: the coordinates of A'x in the orthonormal basis A R^-1.
+  Matrix whiten(Matrix products) const;
+  // Coefficients of the leading terms, from as many whitened coordinates.
+  Vector unwhiten(Vector coordinates) const;
+  Vector solve(const Vector& products) const { return unwhiten(whiten(products)); }
+  bool kept(Index term) const { return inverse_diagonal_[term] > 0; }
+
+ private:
+  Matrix upper_;
+  Vector inverse_diagonal_;
+};
+
+// Removes from `column` its part in the span of the orthonormal `basis` and scales it to unit
+// norm. If nothing but rounding error is left, zeroes it and returns false. `removed`, if given,
+// receives the coordinates in the basis followed by the norm that was left.
+bool orthonormalize(const MatrixView& basis, Eigen::Ref<Vector> column, Vector* removed = nullptr);
+
+}  // namespace singleindex

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "singleindex/base/types.hpp"
+
+namespace singleindex {
+
+// A'B for tall, thin matrices. Every entry is summed in the same order wherever its columns
+// stand, so duplicate columns tie exactly and no result depends on how columns are split up.
+void cross(const MatrixView& a, const MatrixView& b, Eigen::Ref<Matrix> out);
+Matrix cross(const MatrixView& a, const MatrixView& b);
+
+// A'A, at half the cost.
+Matrix gram(const MatrixView& a);
+
+}  // namespace singleindex

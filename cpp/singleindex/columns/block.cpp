@@ -1,0 +1,108 @@
+#include "singleindex/columns/block.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace singleindex {
+namespace {
+
+// A panel of doubles should stay in the second-level cache while it is worked on, yet be wide
+// enough to use whole cache lines of a row-major matrix.
+Index panel_width(Index rows) {
+  constexpr Index kPanelCells = 32'000;
+  if (rows > 16 * kPanelCells) return 4;
+  return std::clamp<Index>(kPanelCells / rows / 8 * 8, rows > kPanelCells ? 8 : 32, 128);
+}
+
+// Touching fresh memory a small page at a time costs more than filling it.
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t kHugePage = std::size_t{1} << 21;
+  if (std::align(kHugePage, kHugePage, start, bytes)) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
+Scaling BlockOptions::standardize(Eigen::Ref<Vector> values, const Vector& weights,
+                                  Index column) const {
+  if (std::find(excluded.begin(), excluded.end(), column) != excluded.end()) values.setZero();
+  return singleindex::standardize(values, weights, wild, column);
+}
+
+Block::Block(std::shared_ptr<const Columns> columns, Vector weights, BlockOptions options,
+             std::shared_ptr<BlockCache> cache)
+    : columns_(std::move(columns)),
+      weights_(std::move(weights)),
+      options_(std::move(options)),
+      cache_(std::move(cache)),
+      width_(panel_width(columns_->rows())) {
+  require(weights_.size() == columns_->rows(), "there must be one weight for each row");
+  require(columns_->rows() <= kMaxRows, "the limit is 100,000,000 rows");
+  const std::lock_guard<std::mutex> lock(cache_->in_use);
+  cache_->panels.resize(panels());
+}
+
+Eigen::Ref<Matrix> Block::read(Index panel, Scratch& scratch) const {
+  Indices wanted(width(panel));
+  std::iota(wanted.begin(), wanted.end(), first(panel));
+  // Padding keeps every column aligned alike, and so summed alike.
+  scratch.values.resize(padded_rows(columns_->rows()) + 8, width(0));
+  Eigen::Ref<Matrix> values = scratch.values.topLeftCorner(columns_->rows(), width(panel));
+  columns_->read(wanted, values);
+  return values;
+}
+
+void Block::standardize_column(Index panel, Index j, Eigen::Ref<Vector> values) const {
+  std::vector<Scaling>& scalings = cache_->panels[panel].scalings;
+  if (j < length(scalings)) return scalings[j].apply(values);
+  scalings.reserve(width(panel));
+  scalings.push_back(options_.standardize(values, weights_, options_.offset + first(panel) + j));
+}
+
+Eigen::Ref<Matrix> Block::standardized(Index panel, Scratch& scratch) const {
+  Eigen::Ref<Matrix> values = read(panel, scratch);
+  for (Index j = 0; j < values.cols(); ++j) standardize_column(panel, j, values.col(j));
+  return values;
+}
+
+void Block::reserve_coarse() const {
+  const Index rows = padded_rows(columns_->rows());
+  const Index fitting = cache_->budget / (rows * Index{sizeof(std::int16_t)});
+  if (cache_->coarse.rows() == rows) return;
+  cache_->coarse.resize(rows, std::min(fitting, columns_->cols()));
+  prefer_huge_pages(cache_->coarse.data(), cache_->coarse.size() * sizeof(std::int16_t));
+}
+
+CoarseView Block::coarse(Index panel, Scratch& scratch) const {
+  PanelCache& known = cache_->panels[panel];
+  const Index count = width(panel);
+  const bool fits = first(panel) + count <= cache_->coarse.cols();
+  if (!fits) scratch.coarse.resize(cache_->coarse.rows(), width(0));
+  auto out = (fits ? cache_->coarse : scratch.coarse).middleCols(fits ? first(panel) : 0, count);
+  if (known.coarse_kept) return out;
+
+  const bool first_visit = known.units.size() == 0;
+  Eigen::Ref<Matrix> values = read(panel, scratch);
+  Vector units(count);
+  known.skewness.conservativeResize(count);
+  known.curvature.conservativeResize(count);
+  for (Index j = 0; j < count; ++j) {
+    standardize_column(panel, j, values.col(j));
+    units[j] = coarsen(values.col(j), &out(0, j));
+    if (!first_visit) continue;
+    const auto x = values.col(j).array();
+    known.skewness[j] = (weights_.array() * x * x.square()).mean();
+    known.curvature[j] =
+        (weights_.array() * x.square().square()).mean() - 1 - square(known.skewness[j]);
+  }
+  known.units = std::move(units);
+  known.coarse_kept = fits;
+  return out;
+}
+
+}  // namespace singleindex

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "singleindex/columns/coarse.hpp"
+#include "singleindex/columns/columns.hpp"
+#include "singleindex/columns/standardize.hpp"
+
+namespace singleindex {
+
+// What is known of one panel of columns. Each part is filled on first use.
+struct PanelCache {
+  std::vector<Scaling> scalings;
+  Vector units;      // Of the coarse columns.
+  Vector skewness;   // E x³.
+  Vector curvature;  // Variance of x² outside 1 and x: zero for a binary column.
+  bool coarse_kept = false;
+  std::vector<Matrix> moments;  // Carried between the steps of a tensor screen.
+};
+
+// Everything that passes over one block keep between them. It may be dropped at any time: the
+// next pass rebuilds it from the query, with the same result. It serves one block only.
+struct BlockCache {
+  explicit BlockCache(Index budget_bytes) : budget(budget_bytes) {}
+
+  const Index budget;
+  std::mutex in_use;
+  std::vector<PanelCache> panels;
+  CoarseMatrix coarse;       // The leading columns that fit the budget.
+  Matrix moments_of;         // The selected columns that the panels' moments belong to,
+  Index moments_degree = 0;  // and their degree.
+};
+
+// One thread's buffers.
+struct Scratch {
+  Matrix values;
+  CoarseMatrix coarse;
+  CoarseMatrix squares;
+};
+
+struct BlockOptions {
+  Index offset = 0;  // The position of the block's first column in the whole matrix.
+  Indices excluded;  // Positions in the whole matrix that read as constant.
+  WildCells wild = WildCells::kKeep;
+
+  Scaling standardize(Eigen::Ref<Vector> values, const Vector& weights, Index column) const;
+};
+
+// All rows of a run of columns, read as standardised panels. Different threads may work on
+// different panels.
+class Block {
+ public:
+  // The weights are positive, with mean 1.
+  Block(std::shared_ptr<const Columns> columns, Vector weights, BlockOptions options,
+        std::shared_ptr<BlockCache> cache);
+
+  const Columns& columns() const { return *columns_; }
+  const Vector& weights() const { return weights_; }
+  const BlockOptions& options() const { return options_; }
+  BlockCache& cache() const { return *cache_; }
+
+  Index panels() const { return (columns_->cols() + width_ - 1) / width_; }
+  Index first(Index panel) const { return panel * width_; }
+  Index width(Index panel) const { return std::min(width_, columns_->cols() - first(panel)); }
+
+  Eigen::Ref<Matrix> standardized(Index panel, Scratch& scratch) const;
+
+  // Call reserve_coarse() once, on one thread, before a pass that uses coarse().
+  void reserve_coarse() const;
+  CoarseView coarse(Index panel, Scratch& scratch) const;
+
+  // Known once a pass has visited the column.
+  const Scaling& scaling(Index column) const {
+    return cache_->panels[column / width_].scalings[column % width_];
+  }
+
+ private:
+  Eigen::Ref<Matrix> read(Index panel, Scratch& scratch) const;
+  void standardize_column(Index panel, Index j, Eigen::Ref<Vector> values) const;
+
+  std::shared_ptr<const Columns> columns_;
+  Vector weights_;
+  BlockOptions options_;
+  std::shared_ptr<BlockCache> cache_;
+  Index width_;
+};
+
+}  // namespace singleindex

@@ -1,0 +1,158 @@
+#include "singleindex/columns/columns.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+
+namespace singleindex {
+namespace {
+
+void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+template <class T>
+class DenseColumns final : public Columns {
+ public:
+  DenseColumns(const T* data, Index stored_rows, Index cols, Index row_stride, Index col_stride,
+               Indices rows)
+      : Columns(std::move(rows), stored_rows, cols),
+        data_(data),
+        row_stride_(row_stride),
+        col_stride_(col_stride),
+        contiguous_(row_stride == 1 && this->rows() == stored_rows) {}
+
+  void read(const Indices& columns, Eigen::Ref<Matrix> out) const override {
+    if (contiguous_) {
+      for (Index j = 0; j < length(columns); ++j) {
+        std::copy_n(data_ + columns[j] * col_stride_, rows(), out.col(j).data());
+      }
+    } else if (std::abs(row_stride_) <= std::abs(col_stride_)) {
+      for (Index j = 0; j < length(columns); ++j) {
+        for (Index i = 0; i < rows(); ++i) out(i, j) = row(i)[columns[j] * col_stride_];
+      }
+    } else {
+      transpose(columns, out);
+    }
+  }
+
+ private:
+  static constexpr Index kBand = 8;
+  static constexpr Index kRowsAhead = 16;
+  static constexpr Index kCacheLine = 64;
+
+  const T* row(Index i) const { return data_ + rows_[i] * row_stride_; }
+
+  // Rows lie far apart, which the hardware does not foresee: ask for them ahead, and move a band
+  // of rows at a time so that each write fills a cache line.
+  void transpose(const Indices& columns, Eigen::Ref<Matrix> out) const {
+    Indices offsets(columns.size()), lines;
+    for (Index j = 0; j < length(columns); ++j) {
+      offsets[j] = columns[j] * col_stride_;
+      if (j == 0 || j + 1 == length(columns) ||
+          std::abs(offsets[j] - lines.back()) * Index{sizeof(T)} >= kCacheLine) {
+        lines.push_back(offsets[j]);
+      }
+    }
+    Index i = 0;
+    for (; i + kBand <= rows(); i += kBand) {
+      const T* band[kBand];
+      for (Index k = 0; k < kBand; ++k) {
+        band[k] = row(i + k);
+        const T* ahead = row(std::min(i + k + kRowsAhead, rows() - 1));
+        for (const Index line : lines) prefetch(ahead + line);
+      }
+      for (Index j = 0; j < length(offsets); ++j) {
+        double* target = &out(i, j);
+        const Index offset = offsets[j];
+        double values[kBand];
+        for (Index k = 0; k < kBand; ++k) values[k] = band[k][offset];
+        std::copy_n(values, kBand, target);
+      }
+    }
+    for (; i < rows(); ++i) {
+      for (Index j = 0; j < length(offsets); ++j) out(i, j) = row(i)[offsets[j]];
+    }
+  }
+
+  const T* data_;
+  Index row_stride_;
+  Index col_stride_;
+  bool contiguous_;
+};
+
+template <class I>
+class SparseColumns final : public Columns {
+ public:
+  SparseColumns(const double* values, const I* row_of, const I* starts, Index stored_rows,
+                Index cols, Indices rows)
+      : Columns(std::move(rows), stored_rows, cols),
+        values_(values),
+        row_of_(row_of),
+        starts_(starts),
+        position_(stored_rows, -1) {
+    for (Index i = 0; i < this->rows(); ++i) position_[rows_[i]] = i;
+  }
+
+  void read(const Indices& columns, Eigen::Ref<Matrix> out) const override {
+    for (Index j = 0; j < length(columns); ++j) {
+      std::fill_n(out.col(j).data(), rows(), 0.0);
+      for (I k = starts_[columns[j]]; k < starts_[columns[j] + 1]; ++k) {
+        const Index i = position_.at(row_of_[k]);
+        if (i >= 0) out(i, j) += values_[k];
+      }
+    }
+  }
+
+ private:
+  const double* values_;
+  const I* row_of_;
+  const I* starts_;
+  Indices position_;
+};
+
+}  // namespace
+
+Columns::Columns(Indices rows, Index stored_rows, Index cols)
+    : rows_(std::move(rows)), cols_(cols) {
+  require(!rows_.empty() && rows_.front() >= 0 && rows_.back() < stored_rows &&
+              std::adjacent_find(rows_.begin(), rows_.end(), std::greater_equal<>()) == rows_.end(),
+          "rows must be ascending positions in the matrix");
+}
+
+template <class T>
+std::shared_ptr<Columns> dense_columns(const T* data, Index stored_rows, Index cols,
+                                       Index row_stride, Index col_stride, Indices rows) {
+  return std::make_shared<DenseColumns<T>>(data, stored_rows, cols, row_stride, col_stride,
+                                           std::move(rows));
+}
+
+std::shared_ptr<Columns> dense_columns(const Matrix& matrix) {
+  Indices rows(matrix.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return dense_columns(matrix.data(), matrix.rows(), matrix.cols(), 1, matrix.rows(), rows);
+}
+
+template <class I>
+std::shared_ptr<Columns> sparse_columns(const double* values, const I* row_of, const I* starts,
+                                        Index stored_rows, Index cols, Indices rows) {
+  return std::make_shared<SparseColumns<I>>(values, row_of, starts, stored_rows, cols,
+                                            std::move(rows));
+}
+
+using View = std::shared_ptr<Columns>;
+using std::int32_t, std::int64_t;
+template View dense_columns(const double*, Index, Index, Index, Index, Indices);
+template View dense_columns(const float*, Index, Index, Index, Index, Indices);
+template View dense_columns(const std::int8_t*, Index, Index, Index, Index, Indices);
+template View dense_columns(const std::uint8_t*, Index, Index, Index, Index, Indices);
+template View dense_columns(const std::int16_t*, Index, Index, Index, Index, Indices);
+template View dense_columns(const int32_t*, Index, Index, Index, Index, Indices);
+template View dense_columns(const int64_t*, Index, Index, Index, Index, Indices);
+template View sparse_columns(const double*, const int32_t*, const int32_t*, Index, Index, Indices);
+template View sparse_columns(const double*, const int64_t*, const int64_t*, Index, Index, Indices);
+
+}  // namespace singleindex

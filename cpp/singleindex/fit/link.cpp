@@ -1,0 +1,95 @@
+#include "singleindex/fit/link.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "singleindex/basis/hermite.hpp"
+
+namespace singleindex {
+namespace {
+
+constexpr double kQuickJoin = 2.2;
+constexpr double kTailShare = 0.025;
+constexpr double kSteepestEnd = 3;
+
+auto limit(const VectorView& z, const Interval& to) {
+  return z.array().max(to.lower).min(to.upper);
+}
+
+}  // namespace
+
+void Link::basis(const VectorView& z, int derivative, Eigen::Ref<Matrix> out) const {
+  hermite(((limit(z, joins) - center) * (1 / scale)).matrix(), out);
+  // h_k' = sqrt(k) h_{k-1}. Going down in k lets each column be overwritten in place.
+  if (derivative == 0) {
+    const Vector beyond = (limit(z, held) - limit(z, joins)) * (1 / scale);
+    for (Index k = out.cols() - 1; k > 0; --k) {
+      out.col(k) += std::sqrt(k) * out.col(k - 1).cwiseProduct(beyond);
+    }
+    return;
+  }
+  for (int order = 1; order <= derivative; ++order) {
+    for (Index k = out.cols() - 1; k > 0; --k) out.col(k) = (std::sqrt(k) / scale) * out.col(k - 1);
+    out.col(0).setZero();
+  }
+  const Interval& moving = derivative == 1 ? held : joins;
+  for (Index i = 0; i < z.size(); ++i) {
+    if (z[i] < moving.lower || z[i] > moving.upper) out.row(i).setZero();
+  }
+}
+
+Vector Link::evaluate(const VectorView& z, int derivative) const {
+  constexpr Index kRows = 2048;
+  Vector values = Vector::Zero(z.size());
+  Matrix terms;
+  for (Index first = 0; first < z.size(); first += kRows) {
+    terms.resize(std::min(kRows, z.size() - first), coefs.size());
+    basis(z.segment(first, terms.rows()), derivative, terms);
+    for (Index k = 0; k < coefs.size(); ++k) {
+      values.segment(first, terms.rows()) += coefs[k] * terms.col(k);
+    }
+  }
+  return values;
+}
+
+Link place_link(const Vector& z, Index degree, Tails tails) {
+  Link link;
+  link.coefs.setZero(degree + 1);
+  Interval span;
+  if (tails == Tails::kQuick) {
+    const double mean = z.mean();
+    const double reach = kQuickJoin * std::sqrt((z.array() - mean).square().mean());
+    link.joins = span = {mean - reach, mean + reach};
+  } else {
+    span = {z.minCoeff(), z.maxCoeff()};
+    const Interval central = tails == Tails::kPolynomial ? span : central_range(z, kTailShare);
+    if (tails != Tails::kPolynomial && central.width() > 1e-9 * span.width()) {
+      link.joins = span = central;
+      if (tails == Tails::kFenced) link.held = fences(z);
+    }
+  }
+  link.center = (span.lower + span.upper) / 2;
+  // h_k oscillates within about 2 sqrt(k). Spreading the data over most of that range keeps the
+  // terms far from collinear; the span of the basis does not depend on it.
+  if (span.width() > 0) link.scale = span.width() / 2 / std::max(2.0, 1.6 * std::sqrt(degree));
+  return link;
+}
+
+Link with_safe_ends(Link link, const Vector& z) {
+  const Interval seen{z.minCoeff(), z.maxCoeff()};
+  const Interval inner = central_range(z, 0.1);
+  const auto end = [&](double edge, double inside, double outward) {
+    if (link.degree() <= 1) return edge + outward;
+    const Vector values = link.evaluate(Eigen::Vector2d(edge, inside));
+    const double tangent = link.evaluate(Vector::Constant(1, edge), 1)[0] * (edge - inside);
+    const double ratio = tangent / (values[0] - values[1]);
+    return ratio > 0 && ratio < kSteepestEnd ? edge + outward : edge;
+  };
+  const Interval held{end(seen.lower, inner.lower, -seen.width()),
+                      end(seen.upper, inner.upper, seen.width())};
+  link.held = {std::max(held.lower, link.held.lower), std::min(held.upper, link.held.upper)};
+  link.joins = {std::max(seen.lower, link.joins.lower), std::min(seen.upper, link.joins.upper)};
+  return link;
+}
+
+}  // namespace singleindex

@@ -1,0 +1,165 @@
+#include "singleindex/penalized/active_set.hpp"
+
+#include <Eigen/Cholesky>
+
+#include "singleindex/base/cross.hpp"
+
+namespace singleindex {
+namespace {
+
+// With the Gram matrix an update costs one operation for each column in play, not two for each
+// row, and Newton steps are possible. Past this size its memory is not worth it.
+constexpr Index kMaxGram = 3000;
+constexpr Index kMaxSweeps = 100'000;
+constexpr int kMaxNewtonSteps = 8;
+// Keeps the Hessian definite when more coefficients are non-zero than there are rows.
+constexpr double kJitter = 1e-11;
+
+}  // namespace
+
+bool ActiveSet::has_gram() const { return size() <= kMaxGram; }
+
+void ActiveSet::reset(Vector target) {
+  target_ = std::move(target);
+  coefs_.resize(0);
+}
+
+void ActiveSet::append(const MatrixView& columns, const VectorView& coefs) {
+  const Index old = size(), more = columns.cols(), total = old + more;
+  if (design_.cols() < total) design_.conservativeResize(columns.rows(), total + total / 2);
+  design_.middleCols(old, more) = columns;
+  coefs_.conservativeResize(total);
+  coefs_.tail(more) = coefs;
+  curvatures_.conservativeResize(total);
+  curvatures_.tail(more) = columns.colwise().squaredNorm().cwiseMax(1e-12);
+  if (!has_gram()) return;
+  const Index room = std::min(design_.cols(), kMaxGram);
+  if (gram_.cols() < total) gram_.conservativeResize(room, room);
+  cross(design_.leftCols(old), columns, gram_.block(0, old, old, more));
+  gram_.block(old, 0, more, old) = gram_.block(0, old, old, more).transpose();
+  gram_.block(old, old, more, more) = gram(columns);
+}
+
+void ActiveSet::keep(const Indices& positions) {
+  const Index count = length(positions);
+  const bool had_gram = has_gram();
+  for (Index j = 0; j < count; ++j) {
+    design_.col(j) = design_.col(positions[j]);
+    for (Index i = 0; had_gram && i < count; ++i) gram_(i, j) = gram_(positions[i], positions[j]);
+  }
+  coefs_ = coefs_(positions).eval();
+  curvatures_ = curvatures_(positions).eval();
+  if (has_gram() && !had_gram) gram_ = gram(design_.leftCols(count));
+}
+
+Indices ActiveSet::nonzero() const {
+  Indices positions;
+  for (Index j = 0; j < size(); ++j) {
+    if (coefs_[j] != 0) positions.push_back(j);
+  }
+  return positions;
+}
+
+Vector ActiveSet::residual() const {
+  Vector residual = target_;
+  for (const Index j : nonzero()) residual -= coefs_[j] * design_.col(j);
+  return residual;
+}
+
+void ActiveSet::sweep(const std::vector<Penalty>& penalties, Vector& residual) {
+  for (Index j = 0; j < size(); ++j) {
+    const double pull = has_gram() ? pulls_[j] : design_.col(j).dot(residual);
+    if (coefs_[j] == 0 && std::abs(pull) <= penalties[j].level) continue;
+    const double next = penalties[j].prox(pull + curvatures_[j] * coefs_[j], curvatures_[j]);
+    const double change = next - coefs_[j];
+    coefs_[j] = next;
+    if (has_gram()) {
+      pulls_ -= change * gram_.col(j).head(size());
+    } else {
+      residual -= change * design_.col(j);
+    }
+  }
+  if (!has_gram()) pulls_ = cross(design_.leftCols(size()), residual);
+}
+
+// While no coefficient changes sign or piece, the objective is quadratic and one solve finishes
+// what would take many sweeps. Returns whether a coefficient reached zero, so that another step
+// on the smaller set is worth taking.
+bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
+  const Indices active = nonzero();
+  const Index count = length(active);
+  const Matrix products = gram_(active, active);
+  const Vector from = coefs_(active), pulls = pulls_(active);
+  Vector downhill(count), ridges(count), concavities(count);
+  for (Index k = 0; k < count; ++k) {
+    const Penalty& penalty = penalties[active[k]];
+    downhill[k] = pulls[k] - penalty.derivative(from[k]);
+    ridges[k] = penalty.ridge + kJitter;
+    concavities[k] = penalty.concavity(from[k]);
+  }
+  Eigen::LLT<Matrix> factor(products + Matrix((ridges - concavities).asDiagonal()));
+  // Without its concave part the model lies above the objective, so its step still descends.
+  if (factor.info() != Eigen::Success) factor.compute(products + Matrix(ridges.asDiagonal()));
+  if (factor.info() != Eigen::Success) return false;
+  const Vector step = factor.solve(downhill);
+
+  const auto stops_at_zero = [&](Index k) {
+    return penalties[active[k]].level > 0 && step[k] * from[k] < 0;
+  };
+  double first_zero = 1;
+  for (Index k = 0; k < count; ++k) {
+    if (stops_at_zero(k)) first_zero = std::min(first_zero, -from[k] / step[k]);
+  }
+  for (const double length : {1.0, std::sqrt(first_zero), first_zero, first_zero / 4}) {
+    Vector change = length * step;
+    double rise = 0;
+    for (Index k = 0; k < count; ++k) {
+      if (stops_at_zero(k) && length >= -from[k] / step[k]) change[k] = -from[k];
+      rise += penalties[active[k]].value(from[k] + change[k]) - penalties[active[k]].value(from[k]);
+    }
+    rise += change.dot(products * change / 2 - pulls);
+    if (!(rise <= 1e-15)) continue;
+    for (Index k = 0; k < count; ++k) {
+      coefs_[active[k]] += change[k];
+      pulls_ -= change[k] * gram_.col(active[k]).head(size());
+    }
+    return first_zero < 1 && length >= first_zero;
+  }
+  return false;
+}
+
+bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
+                      const Context& context) {
+  if (size() == 0) return true;
+  Vector left = residual();
+  pulls_ = cross(design_.leftCols(size()), left);
+  for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
+    double worst = 0;
+    Index active = 0;
+    for (Index j = 0; j < size(); ++j) {
+      worst = std::max(worst, penalties[j].violation(coefs_[j], pulls_[j]));
+      active += coefs_[j] != 0;
+    }
+    if (worst <= tolerance) return true;
+    context.poll();
+    // Sweep until the sweeps have cost about as much as a factorisation would.
+    if (has_gram() && active > 0 && ++since_newton > 4 + active / 8) {
+      for (int step = 0; step < kMaxNewtonSteps && newton_step(penalties); ++step) context.poll();
+      since_newton = 0;
+    }
+    sweep(penalties, left);
+  }
+  return false;
+}
+
+Vector ActiveSet::leverage(const std::vector<Penalty>& penalties) const {
+  const Indices active = nonzero();
+  if (active.empty()) return Vector::Zero(target_.size());
+  const Matrix columns = design_(Eigen::placeholders::all, active);
+  Matrix hessian = has_gram() ? Matrix(gram_(active, active)) : gram(columns);
+  for (Index k = 0; k < length(active); ++k) hessian(k, k) += penalties[active[k]].ridge + 1e-9;
+  const Eigen::LLT<Matrix> factor(hessian);
+  return factor.matrixL().solve(columns.transpose()).colwise().squaredNorm();
+}
+
+}  // namespace singleindex

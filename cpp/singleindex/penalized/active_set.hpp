@@ -1,0 +1,40 @@
+#pragma once
+
+#include "singleindex/base/context.hpp"
+#include "singleindex/penalized/penalty.hpp"
+
+namespace singleindex {
+
+// Minimises |target - design * coefs|² / 2 + penalties over the columns that are in play.
+class ActiveSet {
+ public:
+  // Empties the set.
+  void reset(Vector target);
+  void append(const MatrixView& columns, const VectorView& coefs);
+  // Keeps these positions, which ascend.
+  void keep(const Indices& positions);
+
+  // Coordinate descent until no violation exceeds `tolerance`. Returns whether it got there.
+  bool solve(const std::vector<Penalty>& penalties, double tolerance, const Context& context);
+
+  Index size() const { return coefs_.size(); }
+  const Vector& coefs() const { return coefs_; }
+  Vector residual() const;
+  // How much each row's fitted value follows its own target, with the signs held.
+  Vector leverage(const std::vector<Penalty>& penalties) const;
+
+ private:
+  bool has_gram() const;
+  Indices nonzero() const;
+  void sweep(const std::vector<Penalty>& penalties, Vector& residual);
+  bool newton_step(const std::vector<Penalty>& penalties);
+
+  Vector target_;
+  Matrix design_;  // The leading size() columns count; likewise in the Gram matrix.
+  Matrix gram_;
+  Vector curvatures_;
+  Vector coefs_;
+  Vector pulls_;  // design' * residual.
+};
+
+}  // namespace singleindex

@@ -1,0 +1,140 @@
+#include "singleindex/penalized/path.hpp"
+
+#include "singleindex/base/cholesky.hpp"
+#include "singleindex/base/cross.hpp"
+#include "singleindex/penalized/solver.hpp"
+
+namespace singleindex {
+namespace {
+
+constexpr int kMaxReweightings = 25;
+// Neighbouring levels have nearly the same link, so the path itself does most of the alternating.
+constexpr int kAlternations = 2;
+// Reweighting converges quadratically: after a change this small, the next would be negligible.
+constexpr double kSettledChange = 3e-3;
+constexpr double kMaxLeverage = 0.9;
+
+class PathFollower {
+ public:
+  PathFollower(const BlockSource& source, const Problem& problem, const PathOptions& options)
+      : problem_(problem),
+        options_(options),
+        solver_(source, options.penalty, options.tolerance),
+        fit_(fit_constant(problem)),
+        eta_(fit_.eta),
+        slope_(Vector::Ones(problem.rows())),
+        z_(Vector::Zero(problem.rows())) {
+    linearize();
+  }
+
+  double critical_level() { return solver_.critical_level(); }
+
+  PathPoint solve(double alpha) {
+    const bool curved = options_.degree > 1;
+    const bool exact = !curved && problem_.loss.kind == Loss::Kind::kSquared;
+    bool converged = true;
+    for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
+      converged = solver_.solve(alpha);
+      const Vector before = eta_;
+      z_ = solver_.index();
+      if (!curved || !fit_curve()) fit_line();
+      if (exact) break;
+      linearize();
+      if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
+    }
+
+    PathPoint point{alpha, {}, {}, {}, fit_.link, fit_.control_coefs, converged};
+    std::vector<double> coefs, centers;
+    for (Index k = 0; k < length(solver_.members()); ++k) {
+      if (solver_.coefs()[k] == 0) continue;
+      const Index column = solver_.members()[k];
+      point.columns.push_back(column);
+      coefs.push_back(solver_.coefs()[k] / solver_.scaling(column).scale);
+      centers.push_back(solver_.scaling(column).center);
+    }
+    point.coefs = Vector::Map(coefs.data(), length(coefs));
+    point.centers = Vector::Map(centers.data(), length(centers));
+    return point;
+  }
+
+ private:
+  // eta changes by slope * (change in z), plus free changes in the constant and the controls.
+  void linearize() {
+    const auto [curvature, residual] = problem_.loss.quadratic(problem_.response, eta_);
+    root_ = (curvature.cwiseProduct(problem_.weights) / problem_.rows()).cwiseSqrt();
+    working_response_ = eta_ + residual;
+    multiplier_ = root_.cwiseProduct(slope_);
+    free_.resize(problem_.rows(), problem_.controls.cols() + 1);
+    free_ << root_.asDiagonal() * problem_.controls, root_;
+    solver_.set_problem(multiplier_, multiplier_.cwiseProduct(z_) + root_.cwiseProduct(residual),
+                        free_);
+  }
+
+  // The link stays the identity, and so the shrinkage stays as the penalty made it.
+  void fit_line() {
+    const Index controls = problem_.controls.cols();
+    const Vector coefs =
+        Cholesky(gram(free_)).solve(cross(free_, root_.cwiseProduct(working_response_ - z_)));
+    fit_.link = Link();
+    fit_.link.coefs = Eigen::Vector2d(coefs[controls], 1);
+    fit_.control_coefs = coefs.head(controls);
+    eta_ = (z_ + problem_.controls * fit_.control_coefs).array() + coefs[controls];
+    slope_.setOnes();
+  }
+
+  // An index with many coefficients has already absorbed each row's noise, and a link fitted to it
+  // comes out too steep and too straight. So the link is fitted to the index that each row would
+  // have had if left out, to first order. Returns false if that index explains nothing.
+  bool fit_curve() {
+    if ((solver_.coefs().array() == 0).all()) return false;
+    const Eigen::ArrayXd leverage = solver_.leverage().cwiseMin(kMaxLeverage);
+    const Eigen::ArrayXd squares = multiplier_.cwiseAbs2();
+    const Vector left_out = z_.array() - leverage / (1 - leverage) * solver_.residual().array() *
+                                             multiplier_.array() /
+                                             (squares + 1e-2 * squares.mean());
+    LinkFit fit = fit_link(problem_, left_out, {options_.degree, Tails::kLinear}, eta_);
+    fit.link = with_safe_ends(fit.link, left_out);
+    const Vector slope = fit.link.evaluate(z_, 1);
+    if (!(slope.dot(problem_.weights) > 0)) return false;
+
+    // The solver sees the link scaled to unit mean squared slope. Otherwise the link would undo
+    // the shrinkage, and a level would mean something else at every turn.
+    const double steepness = std::sqrt(slope.cwiseAbs2().dot(problem_.weights) / problem_.rows());
+    const Vector curve = fit.link.evaluate(z_);
+    const double mean = curve.dot(problem_.weights) / problem_.rows();
+    slope_ = slope / steepness;
+    eta_ =
+        (curve.array() - mean) / steepness + mean + (problem_.controls * fit.control_coefs).array();
+    fit_ = std::move(fit);
+    return true;
+  }
+
+  const Problem& problem_;
+  const PathOptions& options_;
+  PenalizedSolver solver_;
+  LinkFit fit_;
+  // The model that the solver works on: its predictor, slope and index at the rows.
+  Vector eta_, slope_, z_;
+  // Its linearisation.
+  Vector root_, multiplier_, working_response_;
+  Matrix free_;
+};
+
+}  // namespace
+
+std::vector<PathPoint> penalized_path(const BlockSource& source, Problem problem,
+                                      const PathOptions& options,
+                                      const std::function<bool(const PathPoint&)>& is_enough) {
+  require(problem.rows() == source.rows(), "there must be one response for each row");
+  problem.tolerance = 1e-4;
+  PathFollower follower(source, problem, options);
+  const double unit = options.relative ? follower.critical_level() : 1;
+  std::vector<PathPoint> points;
+  for (const double alpha : options.alphas) {
+    points.push_back(follower.solve(alpha * unit));
+    if (is_enough && is_enough(points.back())) break;
+  }
+  return points;
+}
+
+}  // namespace singleindex
