@@ -1,0 +1,46 @@
+"""Sparse single-index regression, y = g(x'θ) + e."""
+
+from . import datasets
+from ._errors import SearchLimitWarning
+from ._estimators.classifier import SingleIndexClassifier
+from ._estimators.features import HermiteFeatures
+from ._estimators.loading import from_json
+from ._estimators.path import PenalizedPath, penalized_path
+from ._estimators.regressor import SingleIndexRegressor
+from ._estimators.regressor_cv import SingleIndexRegressorCV
+from ._estimators.resampling import (
+    SplitPValues,
+    StabilitySelection,
+    split_pvalues,
+    stability_selection,
+)
+from ._estimators.screen import ForwardScreen
+from ._estimators.sieve import HermiteSieveRegressor
+from ._native import instruction_set
+from ._report.summary import Summary
+from ._stages.penalized import PenaltyPath
+from ._stages.screen import SearchPath
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ForwardScreen",
+    "HermiteFeatures",
+    "HermiteSieveRegressor",
+    "PenalizedPath",
+    "PenaltyPath",
+    "SearchLimitWarning",
+    "SearchPath",
+    "SingleIndexClassifier",
+    "SingleIndexRegressor",
+    "SingleIndexRegressorCV",
+    "SplitPValues",
+    "StabilitySelection",
+    "Summary",
+    "datasets",
+    "from_json",
+    "instruction_set",
+    "penalized_path",
+    "split_pvalues",
+    "stability_selection",
+]

@@ -1,0 +1,1 @@
+"""Hands the matrix to the core, wherever its columns live."""

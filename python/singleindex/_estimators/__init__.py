@@ -1,0 +1,1 @@
+"""The public estimators and functions: short compositions of the stages."""

@@ -1,0 +1,323 @@
+"""The fitted face that every estimator shares."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import r2_score
+from sklearn.utils.validation import check_is_fitted
+
+from .._columns.source import Runner
+from .._errors import SearchLimitWarning
+from .._fitted import intervals
+from .._fitted.model import FittedModel
+from .._fitted.result import Result, plot_points
+from .._input import options
+from .._input.matrix import Matrix, read_matching, remember_columns
+from .._input.sample import Sample, read_sample
+from .._report import plots
+from .._report.summary import Summary
+from .._stages.penalized import PenaltyPath
+from .._stages.screen import SearchPath
+from .._types import Floats
+from .documents import write_document
+
+
+@contextmanager
+def running(estimator: Any, matrix: Matrix) -> Iterator[Runner]:
+    threads = options.thread_count(estimator.n_jobs)
+    bar = options.progress(estimator.verbose, type(estimator).__name__, "passes")
+    with bar as advance, matrix.naming_errors():
+        yield Runner(threads, advance)
+
+
+def warn_capped(size: int, stacklevel: int) -> None:
+    warnings.warn(
+        f"The search stopped at its limit of {size} variables while the fit was still improving. "
+        "Raise max_features, or use SingleIndexRegressorCV for many weak effects.",
+        SearchLimitWarning,
+        stacklevel + 1,
+    )
+
+
+class SingleIndexModel(BaseEstimator):
+    """What every fitted estimator offers.
+
+    Attributes
+    ----------
+    coef_ : array of shape (n_features,)
+        The index, of unit norm in the units of the columns and zero off the support. Its sign makes
+        the index correlate positively with the fitted values; where that correlation is under 0.3
+        in size, the largest standardised coefficient is positive instead.
+    std_coef_ : array of shape (n_features,)
+        The unit index on standardised columns.
+    center_ : array of shape (n_features,)
+        Subtracted from the selected columns to form the index; zero elsewhere.
+    stderr_ : array of shape (n_features,)
+        Standard errors of `coef_`; NaN off the support, and for a shrunken fit.
+    marginal_effects_, marginal_stderr_ : arrays of shape (n_features,)
+        The average change in the mean for one unit of each column, and its standard error.
+    control_names_, control_coef_, control_stderr_ : one entry for each control term
+        Columns of X first, then covariates; a category is compared with the first in sorted order.
+    support_ : array of int
+        The selected columns, ascending.
+    degree_ : int
+        The link's degree.
+    stand_ins_ : dict
+        For each selected column, the columns correlated with it above 0.9 (at most 100).
+    leftover_ : array of int
+        Columns that still explain the residuals. If there are any, one index is not enough.
+    path_ : SearchPath or PenaltyPath
+        How the model was chosen.
+    capped_, converged_ : bool
+        Whether a limit on variables stopped the search, and whether the fit converged.
+    """
+
+    result_: Result
+    _binary = False
+
+    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
+        raise NotImplementedError
+
+    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any, covariates: Any) -> Sample:
+        given = {key: vars(self).get(key) for key in ("include", "controls", "cov_type")}
+        return read_sample(X, y, sample_weight, groups, covariates, binary=self._binary, **given)
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        covariates: Any = None,
+    ) -> Any:
+        """Select the variables and fit the index and the link.
+
+        Parameters
+        ----------
+        X : array, data frame, sparse matrix, memmap or Dask array of shape (n_samples, n_features)
+            The candidate columns. It is never changed.
+        y : array of shape (n_samples,)
+            The response.
+        sample_weight : array of shape (n_samples,), optional
+            Relative weights, as in a survey: their scale is irrelevant and a zero removes the row.
+        groups : array of shape (n_samples,), optional
+            Cluster labels. They govern selection, standard errors and cross-validation folds.
+        covariates : array or data frame, optional
+            Controls that are not columns of X. Text and categorical columns become indicators.
+        """
+        sample = self._read(X, y, sample_weight, groups, covariates)
+        with running(self, sample.matrix) as runner:
+            result = self._estimate(sample, runner, y, groups)
+        points = plot_points(result.model, sample)
+        self._keep(result, sample.matrix.names, sample.classes)
+        self._plot_points = points
+        if result.capped:
+            warn_capped(len(result.model.support), 2)
+        if not result.converged:
+            message = "The fit did not converge. This affects the chosen model's estimates."
+            warnings.warn(message, ConvergenceWarning, 2)
+        return self
+
+    def _keep(self, result: Result, names: Any, classes: Any) -> None:
+        self.result_ = result
+        remember_columns(self, result.model.n_features, names)
+        if classes is not None:
+            self.classes_ = classes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    @property
+    def _result(self) -> Result:
+        check_is_fitted(self, "result_")
+        return self.result_
+
+    @property
+    def _model(self) -> FittedModel:
+        return self._result.model
+
+    @property
+    def _names(self) -> Any:
+        return getattr(self, "feature_names_in_", None)
+
+    def _label(self, column: int) -> str:
+        return f"x{column}" if self._names is None else str(self._names[column])
+
+    def _spread(self, values: Any, elsewhere: Any = 0.0) -> Any:
+        """From the support to all columns."""
+        full = np.full((self._model.n_features, *np.shape(values)[1:]), elsewhere)
+        full[self._model.support] = values
+        return full
+
+    @property
+    def coef_(self) -> Floats:
+        return self._spread(self._model.coef)
+
+    @property
+    def std_coef_(self) -> Floats:
+        return self._spread(self._model.std_coef)
+
+    @property
+    def center_(self) -> Floats:
+        return self._spread(self._model.centers)
+
+    @property
+    def stderr_(self) -> Floats:
+        inference = self._model.inference
+        return self._spread(inference.coef_stderr if inference else np.nan, np.nan)
+
+    @property
+    def marginal_effects_(self) -> Floats:
+        return self._spread(self._model.effects)
+
+    @property
+    def marginal_stderr_(self) -> Floats:
+        inference = self._model.inference
+        return self._spread(inference.effect_stderr if inference else np.nan, np.nan)
+
+    @property
+    def control_names_(self) -> list[str]:
+        return self._model.controls.labels(self._names)
+
+    @property
+    def control_coef_(self) -> Floats:
+        return self._model.control_coefs.copy()
+
+    @property
+    def control_stderr_(self) -> Floats:
+        inference = self._model.inference
+        return inference.control_stderr.copy() if inference else self.control_coef_ * np.nan
+
+    @property
+    def support_(self) -> Any:
+        return self._model.support.copy()
+
+    @property
+    def degree_(self) -> int:
+        return len(self._model.link.coefs) - 1
+
+    @property
+    def stand_ins_(self) -> dict[int, list[int]]:
+        found = self._result.findings.stand_ins
+        return {int(j): [s.column for s in found if s.selected == j] for j in self._model.support}
+
+    @property
+    def leftover_(self) -> Any:
+        return np.array(self._result.findings.leftover, dtype=np.intp)
+
+    @property
+    def path_(self) -> SearchPath | PenaltyPath | None:
+        return self._result.penalty_path or self._result.search_path
+
+    @property
+    def capped_(self) -> bool:
+        return self._result.capped
+
+    @property
+    def converged_(self) -> bool:
+        return self._result.converged
+
+    def get_support(self, indices: bool = False) -> Any:
+        """A mask of the selected columns, or their positions."""
+        return self.support_ if indices else self._spread(True, False)
+
+    def _rows(self, X: Any, covariates: Any) -> tuple[Floats, Floats]:
+        model, matrix = self._model, read_matching(self, X)
+        return matrix.take(model.support), model.controls.design(matrix, covariates)
+
+    def index(self, X: Any) -> Floats:
+        """The index of each row, ``(X - center_) @ coef_``."""
+        model = self._model
+        return model.index(read_matching(self, X).take(model.support))
+
+    def link(self, z: Any) -> Floats:
+        """The curve at these index values, for average controls; a classifier's log-odds."""
+        values = np.asarray(z, dtype=np.float64)
+        if np.isnan(values).any():
+            raise ValueError("z contains NaN.")
+        return self._model.link(values.ravel()).reshape(values.shape)
+
+    def conf_int(self, alpha: float = 0.05, kind: str = "index") -> Floats:
+        """Confidence intervals, conditional on the selected set.
+
+        Parameters
+        ----------
+        alpha : float
+            One minus the coverage.
+        kind : {"index", "effect", "control"}
+            For `coef_` or `marginal_effects_` (n_features by 2, NaN off the support), or for
+            `control_coef_`.
+        """
+        model = self._model
+        inference = intervals.require_inference(model)
+        choices = {
+            "index": (model.coef, inference.coef_stderr),
+            "effect": (model.effects, inference.effect_stderr),
+            "control": (model.control_coefs, inference.control_stderr),
+        }
+        estimates, stderr = choices[options.one_of("kind", kind, choices)]
+        bounds = intervals.around(estimates, stderr, inference, _level(alpha))
+        return bounds if kind == "control" else self._spread(bounds, np.nan)
+
+    def predict_interval(
+        self, X: Any, alpha: float = 0.05, kind: str = "mean", *, covariates: Any = None
+    ) -> Floats:
+        """Pointwise intervals, n_samples by 2.
+
+        Parameters
+        ----------
+        kind : {"mean", "observation"}
+            For the mean at each row (a classifier's probability), or for a new observation there.
+        """
+        choices = {"mean": intervals.mean_interval, "observation": intervals.observation_interval}
+        interval = choices[options.one_of("kind", kind, choices)]
+        return interval(self._model, *self._rows(X, covariates), _level(alpha))
+
+    def summary(self, alpha: float = 0.05) -> Summary:
+        """The estimates, their intervals and what the fit cannot say."""
+        return Summary(type(self).__name__, self._result, self._names, _level(alpha))
+
+    def plot_link(self, ax: Any = None, alpha: float = 0.05) -> Any:
+        """Draw the link with its pointwise band and the data. Returns the matplotlib axes."""
+        return plots.plot_link(self._model, vars(self).get("_plot_points"), _level(alpha), ax)
+
+    def plot_coef(self, ax: Any = None, alpha: float = 0.05) -> Any:
+        """Draw the standardised coefficients with their intervals. Returns the matplotlib axes."""
+        return plots.plot_coef(self._model, self._label, _level(alpha), ax)
+
+    def plot_path(self, ax: Any = None) -> Any:
+        """Draw the search or the penalty path. Returns the matplotlib axes."""
+        path = self.path_
+        if isinstance(path, PenaltyPath):
+            return plots.plot_penalty(path, ax)
+        assert path is not None
+        return plots.plot_search(path, self._model.support, self._label, ax)
+
+    def to_json(self) -> str:
+        """The fitted model as text that `from_json` opens in this and every later release.
+
+        It holds no rows of data, so a loaded model's `plot_link` draws no points.
+        """
+        return write_document(self, self._result)
+
+
+class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
+    def predict(self, X: Any, *, covariates: Any = None) -> Floats:
+        """The fitted mean: ``link(index(X))``, plus the controls' part."""
+        return self._model.predictor(*self._rows(X, covariates))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
+        """R² on these rows."""
+        return r2_score(y, self.predict(X, covariates=covariates), sample_weight=sample_weight)
+
+
+def _level(alpha: Any) -> float:
+    return options.number("alpha", alpha, 0, 1)

@@ -1,0 +1,90 @@
+"""The tensor Hermite basis as a transformer."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .._input import options
+from .._input.matrix import Matrix, read_matching, read_matrix, remember_columns
+from .._input.sample import read_weights
+from .._native import core
+from .._stages.sieve import require_basis_room, tensor_basis
+from .._types import Floats
+
+
+class HermiteFeatures(TransformerMixin, BaseEstimator):
+    """All products of normalised Hermite polynomials h_k = He_k / sqrt(k!) up to a total degree.
+
+    The terms are orthonormal for independent standard normal columns; X is used as given. They come
+    in the order of scikit-learn's `PolynomialFeatures`, the constant first.
+
+    Parameters
+    ----------
+    degree : int
+        The highest total degree.
+    weighted : bool
+        Multiply each row by exp(-‖x‖² / 4), which bounds every term.
+    n_jobs : int, optional
+        Threads. The default is every core, capped by OMP_NUM_THREADS.
+
+    Attributes
+    ----------
+    powers_ : array of shape (n_output_features_, n_features_in_)
+        The degree of each column's polynomial in each term.
+    n_output_features_ : int
+        The number of terms.
+    """
+
+    def __init__(
+        self, degree: int = 2, *, weighted: bool = False, n_jobs: int | None = None
+    ) -> None:
+        self.degree = degree
+        self.weighted = weighted
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Learn the number and names of the columns. The basis depends on nothing else."""
+        degree = options.integer("degree", self.degree, 0, 1000)
+        options.flag("weighted", self.weighted)
+        matrix = _in_memory(read_matrix(X))
+        read_weights(sample_weight, matrix.shape[0])
+        terms = require_basis_room(1, matrix.shape[1], degree)
+        matrix.require_finite()
+        self.n_output_features_ = terms
+        remember_columns(self, matrix.shape[1], matrix.names)
+        return self
+
+    @property
+    def powers_(self) -> Any:
+        check_is_fitted(self)
+        size = self.n_features_in_, self.n_output_features_
+        options.require_room("powers_", *size, "Lower the degree.")
+        return core.term_powers(self.n_features_in_, self.degree)
+
+    def transform(self, X: Any) -> Floats:
+        """The terms at each row, n_samples by n_output_features_."""
+        check_is_fitted(self)
+        matrix = _in_memory(read_matching(self, X))
+        require_basis_room(*matrix.shape, self.degree)
+        x = matrix.take(np.arange(matrix.shape[1]))
+        return tensor_basis(x, self.degree, self.weighted, options.thread_count(self.n_jobs))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Names such as "1", "h1(x0)" and "h2(x0) h1(x1)"."""
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        terms = [
+            " ".join(f"h{row[j]}({names[j]})" for j in np.flatnonzero(row)) for row in self.powers_
+        ]
+        return np.array([term or "1" for term in terms], dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _in_memory(matrix: Matrix) -> Matrix:
+    matrix.refuse_dask("HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
+    return matrix

@@ -1,0 +1,103 @@
+"""The two ways to a fitted model that several estimators share: search, and shrinkage."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from .._columns.source import Runner
+from .._fitted.build import assemble, model_with_inference, point_model
+from .._fitted.inference import describe_residuals, finer_degree
+from .._fitted.result import Result
+from .._input.sample import Sample
+from .._native import core
+from .._stages.cross_validation import PenalizedIndex, read_folds
+from .._stages.findings import Findings, examine
+from .._stages.penalized import Penalty
+from .._stages.problem import Problem
+from .._stages.refine import SQUARED, WorkingFit, degree_range, refine, scaled_columns
+from .._stages.screen import ScreenSettings
+from .._stages.select import Selection, select
+from .._types import Floats, Integers
+
+
+def final_fit(
+    sample: Sample, rough: WorkingFit, degrees: tuple[int, int], **options: Any
+) -> WorkingFit:
+    """Refits to full precision, with the columns in ascending order."""
+    order = np.argsort(rough.support)
+    support = sorted(rough.support)
+    x, theta = scaled_columns(sample, support), rough.native.theta[order]
+    return refine(rough.problem, support, x, theta, degrees, start_degree=rough.degree, **options)
+
+
+def _search(
+    sample: Sample, runner: Runner, settings: ScreenSettings
+) -> tuple[Selection, core.Source]:
+    source = runner.open(sample, limit_wild=True)
+    return select(sample, Problem.of(sample).discounted(source), source, settings), source
+
+
+def searched_result(
+    sample: Sample, runner: Runner, settings: ScreenSettings, huber: tuple[float, float] = SQUARED
+) -> Result:
+    selection, source = _search(sample, runner, settings)
+    fit = final_fit(
+        sample, selection.fit, degree_range(settings.degree, len(sample.y)), huber=huber
+    )
+    finer = fit.with_degree(fit.problem, finer_degree(fit))
+    return Result(
+        model_with_inference(sample, fit, finer, fit.index_influence()),
+        examine(sample, source, fit.support, selection.fit, settings.random_state),
+        selected=len(sample.include) + len(sample.controls.columns) < sample.matrix.shape[1],
+        search_path=selection.path,
+        capped=selection.capped,
+        converged=fit.native.converged,
+    )
+
+
+def cross_validated_result(
+    sample: Sample, runner: Runner, parameters: Mapping[str, Any], y: Any, groups: Any
+) -> Result:
+    """`y` and `groups` are as the user gave them, for the splitter."""
+    remedy = "Use SingleIndexRegressor, or screen first and load the columns that remain."
+    sample.matrix.refuse_dask("A cross-validated fit", remedy)
+    settings, problem = ScreenSettings.read(parameters), Problem.of(sample)
+    penalty = Penalty.read(parameters["penalty"], l1_ratio=parameters["l1_ratio"])
+    penalized = PenalizedIndex(penalty, settings.degree, runner)
+    folds = read_folds(parameters["cv"], sample, problem, y, groups, settings.random_state)
+
+    def sparse_predictor(train: Integers, test: Integers) -> Floats:
+        part = sample.subset(train)
+        fit = final_fit(
+            part, _search(part, runner, settings)[0].fit, degree_range(settings.degree, len(train))
+        )
+        model = point_model(part, fit)[0]
+        x = sample.matrix.take(model.support, sample.rows[test])
+        return model.predictor(x, sample.control_values[test])
+
+    choice = penalized.choose(sample, problem, folds, sparse_predictor)
+    path = choice.path
+    if path.chosen is None:
+        result = replace(searched_result(sample, runner, settings), penalty_path=path)
+    else:
+        curve, level = path.chosen
+        source = runner.open(sample, limit_wild=False)
+        levels = path.alphas[curve][: level + 1]
+        point = penalized.path(sample, problem, source, levels, degree=path.degrees[curve])[-1]
+        order = np.argsort(point.columns)
+        index = point.columns[order], point.coefs[order], point.centers[order]
+        model = assemble(sample, problem, *index, point.link, point.control_coefs)[0]
+        if not problem.logistic:
+            z = model.index(sample.matrix.take(model.support, sample.rows))[choice.rows]
+            weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
+            held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
+            model = replace(model, residuals=held_out)
+        result = Result(model, Findings(), True, penalty_path=path, converged=point.converged)
+    if result.converged and not choice.converged:
+        message = "Some fits inside the folds did not converge. The chosen model itself did."
+        warnings.warn(message, ConvergenceWarning, 4)
+    return result

@@ -1,0 +1,202 @@
+"""Repeats a fit on halves of the rows, to say how much of a selection is luck."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+from sklearn.base import clone, is_classifier
+from sklearn.utils import check_random_state
+
+from .._errors import SearchLimitWarning
+from .._fitted.model import FittedModel
+from .._input import options
+from .._input.sample import Sample, effective_size, read_sample
+from .._stages.problem import Problem
+from .._stages.refine import curve_t, scaled_columns
+from .._stages.select import rough_fit
+from .._types import Floats, Integers
+from .base import SingleIndexModel
+
+
+@dataclass(frozen=True)
+class StabilitySelection:
+    """What `stability_selection` returns.
+
+    Attributes
+    ----------
+    frequencies : array of shape (n_features,)
+        The share of subsamples in which each column was selected.
+    feature_names : tuple of str or None
+        The columns' names, if X had any.
+    """
+
+    frequencies: Floats
+    feature_names: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class SplitPValues:
+    """What `split_pvalues` returns.
+
+    Attributes
+    ----------
+    pvalues : array of shape (n_features,)
+        Adjusted for selection and for testing every column: rejecting those at or under alpha
+        keeps the chance of any false rejection under alpha.
+    feature_names : tuple of str or None
+        The columns' names, if X had any.
+    """
+
+    pvalues: Floats
+    feature_names: tuple[str, ...] | None
+
+
+def _half(problem: Problem, rng: Any) -> Any:
+    """A mask of half the rows. Never a bootstrap: repeated rows would look like evidence."""
+    half = np.zeros(len(problem.y), dtype=bool)
+    half[problem.folds(2, rng)[0][1]] = True
+    # A stretch of time starts anywhere, and wraps around.
+    return np.roll(half, rng.randint(len(half))) if problem.dependence.kind == "hac" else half
+
+
+def _fits_on_halves(
+    estimator: Any, data: dict[str, Any], sample: Sample, count: int, settings: dict[str, Any]
+) -> Iterator[tuple[Any, Integers]]:
+    """Yields each fit and the positions of the rows that it did not see."""
+    rng = check_random_state(settings["random_state"])
+    fresh, problem = clone(estimator), Problem.of(sample)
+    if settings["n_jobs"] is not None:
+        fresh.set_params(n_jobs=settings["n_jobs"])
+    given = {key: value for key, value in data.items() if value is not None}
+    with options.progress(settings["verbose"], "Subsamples", "fits", count) as advance:
+        for _ in range(count):
+            half = _half(problem, rng)
+            # A zero weight removes a row without copying X.
+            weights = np.zeros(sample.matrix.shape[0])
+            weights[sample.rows[half]] = sample.weights[half]
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", SearchLimitWarning)
+                fresh.fit(**given | {"sample_weight": weights})
+            yield fresh, np.flatnonzero(~half)
+            if advance:
+                advance()
+
+
+def stability_selection(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    n_subsamples: int = 100,
+    sample_weight: Any = None,
+    groups: Any = None,
+    covariates: Any = None,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+    random_state: Any = 0,
+) -> StabilitySelection:
+    """How often each column is selected on a random half of the rows.
+
+    Parameters
+    ----------
+    estimator : an estimator of this package, or a ForwardScreen
+        It is cloned, not changed.
+    X, y, sample_weight, groups, covariates : as for `fit`
+        Groups stay whole. With ``cov_type="hac"`` a half is a stretch of time.
+    n_subsamples : int
+    n_jobs : int, optional
+        Threads for each fit; the default is the estimator's own setting.
+    verbose : bool
+        Show a progress bar.
+    random_state : int, RandomState or None
+        Draws the halves.
+
+    Returns
+    -------
+    StabilitySelection
+    """
+    if not hasattr(estimator, "get_support"):
+        raise TypeError("stability_selection needs an estimator with get_support().")
+    count = options.integer("n_subsamples", n_subsamples, 1)
+    cov_type, binary = getattr(estimator, "cov_type", "robust"), is_classifier(estimator)
+    sample = read_sample(X, y, sample_weight, groups, cov_type=cov_type, binary=binary)
+    data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
+    settings = {"n_jobs": n_jobs, "verbose": verbose, "random_state": random_state}
+    fits = _fits_on_halves(estimator, data, sample, count, settings)
+    counts = np.zeros(sample.matrix.shape[1])
+    for fit, _ in fits:
+        counts += fit.get_support()
+    return StabilitySelection(counts / count, sample.matrix.names)
+
+
+def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
+    support, problem = model.support.tolist(), Problem.of(held_out)
+    used = len(support) + len(model.control_coefs) + len(model.link.coefs)
+    if not support or 2 * used > len(held_out.y):
+        return np.ones(len(support))
+    x = scaled_columns(held_out, support)
+    # Under a flat link theta is not identified, so first the other half's curve must hold up.
+    curve = model.link(model.index(held_out.matrix.take(support, held_out.rows)))
+    statistics = np.full(len(support), max(curve_t(problem, curve), 0))
+    if len(support) > 1:
+        fit = rough_fit(
+            held_out, problem, support, model.coef * x.scales, len(model.link.coefs) - 1
+        )
+        statistics = np.minimum(statistics, np.sqrt(fit.wald()))
+    freedom = problem.dependence.degrees_of_freedom(effective_size(held_out.weights), used)
+    return 2 * special.stdtr(freedom, -statistics)
+
+
+def split_pvalues(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    n_splits: int = 25,
+    sample_weight: Any = None,
+    groups: Any = None,
+    covariates: Any = None,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+    random_state: Any = 0,
+) -> SplitPValues:
+    """P-values that stay valid after selection, by repeated sample splitting.
+
+    Each split selects on one half and tests on the other, with a Bonferroni factor for the number
+    selected. Twice the median over splits is again a p-value (Meinshausen, Meier and Bühlmann).
+    Like any such method it assumes that half the rows suffice to find the variables that matter:
+    a column correlated with a missed one can be declared in its place.
+
+    Parameters
+    ----------
+    estimator : an estimator of this package
+        It is cloned, not changed.
+    n_splits : int
+    X, y, sample_weight, groups, covariates, n_jobs, verbose, random_state
+        As for `stability_selection`.
+
+    Returns
+    -------
+    SplitPValues
+    """
+    if not isinstance(estimator, SingleIndexModel):
+        raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
+    count = options.integer("n_splits", n_splits, 1)
+    sample = estimator._read(X, y, sample_weight, groups, covariates)
+    data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
+    settings = {"n_jobs": n_jobs, "verbose": verbose, "random_state": random_state}
+    found: dict[int, list[float]] = {}
+    for fit, rest in _fits_on_halves(estimator, data, sample, count, settings):
+        model = fit.result_.model
+        for column, value in zip(
+            model.support, _held_out_pvalues(model, sample.subset(rest)), strict=True
+        ):
+            found.setdefault(column, []).append(value * len(model.support))
+    pvalues = np.ones(sample.matrix.shape[1])
+    for column, values in found.items():
+        if len(values) > count // 2:
+            pvalues[column] = min(2 * sorted(values)[count // 2], 1)
+    return SplitPValues(pvalues, sample.matrix.names)

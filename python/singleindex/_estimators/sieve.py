@@ -1,0 +1,279 @@
+"""Dong and Tu's estimator: screen, weighted SCAD, recovery, refit."""
+
+from typing import Any
+
+import numpy as np
+
+from .._columns.source import Runner
+from .._fitted.build import model_with_inference
+from .._fitted.inference import finer_degree
+from .._fitted.result import Result, SieveTerms
+from .._input import options
+from .._input.sample import Sample, read_sample
+from .._native import core
+from .._stages.findings import examine
+from .._stages.penalized import Penalty
+from .._stages.problem import Problem, Scaled
+from .._stages.recovery import RECOVERIES
+from .._stages.refine import WorkingFit, refine, scaled_columns
+from .._stages.screen import ScreenSettings
+from .._stages.select import CONFIRMING_SHARE, Screened, confirm, rough_fit, run_screen
+from .._stages.sieve import Sieve, SieveFit, gaussian_weights, require_basis_room
+from .._types import Flags, Floats
+from .base import SingleIndexRegressorBase
+from .recipes import final_fit
+from .screen import ForwardScreen
+
+_MOST_UNSCREENED = 10
+
+
+class HermiteSieveRegressor(SingleIndexRegressorBase):
+    """The Hermite-sieve estimator of Dong and Tu (2024), with safer defaults.
+
+    It screens the columns, runs a weighted penalised regression on their tensor Hermite basis,
+    recovers θ from its coefficients, and refits the link. `paper()` builds it as published.
+
+    Parameters
+    ----------
+    degree : int or "auto"
+        Of the basis: the paper's k - 1. "auto" chooses from 1 to 6 by BIC.
+    screen : "auto", None or ForwardScreen
+        "auto" runs the tensor screen, unless there are at most 10 columns and the basis has fewer
+        terms than there are rows.
+    weighting : {"gaussian", "none"}
+        Weight rows by exp(-‖x‖² / 2) over the screened columns.
+    bounded : list of positions or names, optional
+        Columns of bounded support, which stay out of that weight.
+    penalty : {"scad", "mcp", "lasso"}
+    tuning : {"bic", "gcv", "cv"}
+        How to choose the penalty level.
+    refine : bool
+        Improve the recovered index by Gauss-Newton, with a link of at most `degree`, and drop
+        variables that it does not confirm.
+    include : list of positions or names, optional
+        Columns that are always kept; their linear terms are not penalised.
+    standardize : bool
+        Standardise the columns first. Without it they should be about standard normal.
+    recovery : {"rank1", "paper"}
+        Fit the whole lowest block of coefficients, or read the paper's (2.12) from part of it.
+    tails : {"auto", "polynomial"}
+        Let BIC choose whether the link turns linear in the tails, and bound it beyond the data; or
+        keep the bare polynomial.
+    cov_type : {"robust", "classical", "cluster", "hac"}
+        As for `SingleIndexRegressor`.
+    n_jobs : int, optional
+        Threads. The default is every core, capped by OMP_NUM_THREADS.
+    verbose : bool
+        Show a progress bar.
+    random_state : int, RandomState or None
+        Breaks ties in y, and shuffles the folds of ``tuning="cv"``.
+
+    Attributes
+    ----------
+    screened_ : array of int
+        The columns that the basis was built on, ascending.
+    sieve_coef_ : array
+        The penalised coefficients of that basis, in the order of `HermiteFeatures`.
+    degrees_ : array of int
+        The degrees, from 1 up, whose block has a non-zero coefficient.
+    """
+
+    def __init__(
+        self,
+        degree: int | str = 2,
+        *,
+        screen: Any = "auto",
+        weighting: str = "gaussian",
+        bounded: Any = None,
+        penalty: str = "scad",
+        tuning: str = "bic",
+        refine: bool = True,
+        include: Any = None,
+        standardize: bool = True,
+        recovery: str = "rank1",
+        tails: str = "auto",
+        cov_type: str = "robust",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.degree = degree
+        self.screen = screen
+        self.weighting = weighting
+        self.bounded = bounded
+        self.penalty = penalty
+        self.tuning = tuning
+        self.refine = refine
+        self.include = include
+        self.standardize = standardize
+        self.recovery = recovery
+        self.tails = tails
+        self.cov_type = cov_type
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    @classmethod
+    def paper(cls, degree: int = 2, **changes: Any) -> "HermiteSieveRegressor":
+        """The estimator as published, with any `changes` to its parameters.
+
+        That is: the tensor screen on the raw response, GCV, the paper's recovery, no refinement
+        and polynomial tails.
+        """
+        screen = ForwardScreen("tensor", degree=degree, response="raw")
+        stated: dict[str, Any] = {
+            "tuning": "gcv",
+            "recovery": "paper",
+            "refine": False,
+            "tails": "polynomial",
+        }
+        return cls(degree, **({"screen": screen} | stated | changes))
+
+    @property
+    def _terms(self) -> SieveTerms:
+        terms = self._result.sieve
+        assert terms is not None
+        return terms
+
+    @property
+    def screened_(self) -> Any:
+        return self._terms.columns.copy()
+
+    @property
+    def sieve_coef_(self) -> Floats:
+        terms = self._terms
+        coefs = np.zeros(core.count_terms(len(terms.columns), terms.degree) or 0)
+        coefs[terms.positions] = terms.coefs
+        return coefs
+
+    @property
+    def degrees_(self) -> Any:
+        return np.array(self._terms.surviving_degrees, dtype=np.intp)
+
+    def _check_options(self) -> None:
+        options.one_of("weighting", self.weighting, ("gaussian", "none"))
+        options.one_of("tuning", self.tuning, ("bic", "gcv", "cv"))
+        options.one_of("recovery", self.recovery, RECOVERIES)
+        options.one_of("tails", self.tails, ("auto", "polynomial"))
+        options.flag("refine", self.refine)
+        options.flag("standardize", self.standardize)
+        if not (
+            self.screen is None or isinstance(self.screen, ForwardScreen) or self.screen == "auto"
+        ):
+            raise ValueError(
+                f"screen must be 'auto', None or a ForwardScreen; got {self.screen!r}."
+            )
+
+    def _screen(self, sample: Sample, runner: Runner, degree: int | None) -> Screened | None:
+        if isinstance(self.screen, ForwardScreen):
+            return run_screen(sample, runner, ScreenSettings.read(vars(self.screen)))
+        rows, columns = len(sample.y), sample.matrix.shape[1]
+        terms = core.count_terms(columns, degree or 2) or rows
+        if self.screen is None or (columns <= _MOST_UNSCREENED and terms < rows):
+            require_basis_room(rows, columns, degree or 1)
+            return None
+        settings = ScreenSettings("tensor", degree, random_state=self.random_state)
+        return run_screen(sample, runner, settings)
+
+    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any, covariates: Any) -> Sample:
+        if covariates is not None:
+            raise ValueError("The paper's estimator takes no covariates; use SingleIndexRegressor.")
+        include = options.listed(self.include) + options.listed(
+            getattr(self.screen, "include", None)
+        )
+        return read_sample(X, y, sample_weight, groups, include=include, cov_type=self.cov_type)
+
+    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
+        self._check_options()
+        degree = options.degree_or_auto(self.degree)
+        sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)
+        bounded = sample.matrix.positions("bounded", self.bounded)
+        screened = self._screen(sample, runner, degree)
+        columns = (
+            np.arange(sample.matrix.shape[1])
+            if screened is None
+            else np.sort(np.array(screened.support, dtype=np.intp))
+        )
+        source = runner.open(sample, limit_wild=True)
+        problem = Problem.of(sample).discounted(source)
+
+        raw = sample.matrix.take(columns, sample.rows)
+        x = Scaled(raw, np.zeros(len(columns)), np.ones(len(columns)))
+        if self.standardize:
+            x = Scaled(*core.standardize(raw, sample.weights, False))
+        weighed = ~np.isin(columns, bounded) & (self.weighting == "gaussian")
+        included = np.isin(columns, sample.include)
+        weighted = problem.reweighted(gaussian_weights(x.values[:, weighed], sample.weights))
+        terms, path = sieve.fit(x.values, weighted, np.flatnonzero(included).tolist(), degree)
+
+        if self.refine:
+            fit, flexible = self._refined(sample, problem, columns, x, terms)
+            on_theta = fit.index_influence()
+        else:
+            fit, on_theta = self._closed_form(problem, columns, x, terms, weighed, included)
+            flexible = rough_fit(sample, problem, fit.support, fit.native.theta, fit.degree)
+        positions = np.flatnonzero(terms.active)
+        coefs = problem.y_scale * terms.coefs[positions] + problem.y_center * (positions == 0)
+        return Result(
+            model_with_inference(
+                sample, fit, fit.with_degree(problem, finer_degree(fit)), on_theta
+            ),
+            examine(sample, source, fit.support, flexible, self.random_state),
+            selected=len(sample.include) < sample.matrix.shape[1],
+            search_path=screened.path if screened else None,
+            penalty_path=path,
+            sieve=SieveTerms(columns, terms.degree, positions, coefs, tuple(terms.degrees)),
+            capped=screened is not None and screened.capped,
+            converged=terms.converged and fit.native.converged,
+        )
+
+    def _refined(
+        self, sample: Sample, problem: Problem, columns: Any, x: Scaled, terms: SieveFit
+    ) -> tuple[WorkingFit, WorkingFit]:
+        """The final fit on every variable in a surviving term, and its twin with a free degree."""
+        used = terms.powers[terms.active].any(axis=0) | np.isin(columns, sample.include)
+        support = columns[used].tolist()
+        factors = scaled_columns(sample, support).scales / x.scales[used]
+        starts = [RECOVERIES["rank1"](*terms.block_terms(k))[used] * factors for k in terms.degrees]
+        fits = [
+            rough_fit(sample, problem, support, theta, terms.degree)
+            for theta in starts or [factors]
+        ]
+        flexible = min(fits, key=lambda fit: float(np.abs(fit.residual).sum()))
+        price = ScreenSettings().price(problem.effective_rows, sample.matrix.shape[1])
+        flexible = confirm(sample, flexible, CONFIRMING_SHARE * price)
+        degrees = 1, min(terms.degree, len(sample.y) - 2)
+        return final_fit(
+            sample, flexible, degrees, polynomial_tails=self.tails == "polynomial"
+        ), flexible
+
+    def _closed_form(
+        self,
+        problem: Problem,
+        columns: Any,
+        x: Scaled,
+        terms: SieveFit,
+        weighed: Flags,
+        included: Flags,
+    ) -> tuple[WorkingFit, Floats]:
+        """Theta from the lowest block that yields one, and the link of (2.14)."""
+        recover = RECOVERIES[self.recovery]
+        theta, on_theta = np.zeros(len(columns)), np.zeros(x.values.shape)
+        for degree in terms.degrees:
+            theta = recover(*terms.block_terms(degree))
+            if theta.any():
+                on_theta = terms.index_influence(degree, recover)
+                break
+        used = (theta != 0) | (included & theta.any())
+        tail_index = x.values[:, weighed] @ theta[weighed]
+        fit = refine(
+            problem.reweighted(gaussian_weights(tail_index[:, None], problem.weights)),
+            columns[used].tolist(),
+            Scaled(x.values[:, used], x.centers[used], x.scales[used]),
+            theta[used],
+            (max(terms.degrees, default=1),) * 2,
+            only_degrees=terms.degrees,
+            polynomial_tails=self.tails == "polynomial",
+            move_index=False,
+        )
+        return fit, on_theta[:, used]

@@ -1,0 +1,1 @@
+"""The fitted model, and the inference that goes into it."""

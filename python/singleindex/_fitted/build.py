@@ -1,0 +1,101 @@
+"""Turns a fit on standardised data into the fitted model."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from .._input.sample import Sample
+from .._native import core
+from .._stages.problem import Problem
+from .._stages.refine import WorkingFit
+from .._types import Floats, Integers
+from .inference import Units, describe_residuals, infer
+from .model import FittedModel, Link, norm
+
+# Below this correlation between index and fitted values, as for an even link, it sets no sign.
+_TELLING_CORRELATION = 0.3
+
+
+def _sign(z: Floats, fitted: Floats, weights: Floats, std_coef: Floats) -> float:
+    if std_coef.size == 0:
+        return 1.0
+    both = core.standardize(np.column_stack([z, fitted]), weights, False)[0]
+    correlation = np.average(both[:, 0] * both[:, 1], weights=weights)
+    telling = abs(correlation) >= _TELLING_CORRELATION
+    return float(np.sign(correlation if telling else std_coef[np.argmax(np.abs(std_coef))])) or 1.0
+
+
+def _explained(problem: Problem, eta: Floats) -> float:
+    y, weights = problem.y, problem.weights
+    mean = np.average(y, weights=weights)
+    if problem.logistic:
+        left = weights @ (np.logaddexp(0, eta) - y * eta)
+        whole = weights.sum() * (special.entr(mean) + special.entr(1 - mean))
+    else:
+        left, whole = weights @ (y - eta) ** 2, weights @ (y - mean) ** 2
+    return float(1 - left / whole) if whole > 0 else 0.0
+
+
+def assemble(
+    sample: Sample,
+    problem: Problem,
+    support: Integers,
+    slopes: Floats,
+    centers: Floats,
+    link: core.Link,
+    control_coefs: Floats,
+) -> tuple[FittedModel, float]:
+    """The model of link((x - centers) @ slopes), without residuals or inference.
+
+    Also returns the factor by which it rescales that index. The support ascends.
+    """
+    x = sample.matrix.take(support, sample.rows)
+    z = (x - centers) @ slopes
+    curve = link.evaluate(z, 0)
+    eta = curve + problem.controls.values @ control_coefs
+    deviations = core.standardize(x, sample.weights, False)[2]
+    z_factor = _sign(z, curve, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
+    mean_slope = link.evaluate(z, 1)
+    if problem.logistic:
+        mean_slope *= special.expit(eta) * special.expit(-eta)
+    model = FittedModel(
+        n_features=sample.matrix.shape[1],
+        n_samples=len(z),
+        support=support,
+        centers=centers,
+        scales=deviations,
+        coef=z_factor * slopes,
+        effects=np.average(mean_slope, weights=sample.weights) * problem.y_scale * slopes,
+        link=Link.of(link, z_factor, problem.y_center, problem.y_scale),
+        index_range=(float((z_factor * z).min()), float((z_factor * z).max())),
+        logistic=problem.logistic,
+        explained=_explained(problem, eta),
+        controls=sample.controls,
+        control_centers=problem.controls.centers,
+        control_coefs=control_coefs * problem.y_scale / problem.controls.scales,
+        residuals=None,
+        inference=None,
+    )
+    return model, z_factor
+
+
+def point_model(sample: Sample, fit: WorkingFit) -> tuple[FittedModel, float]:
+    native, support = fit.native, np.array(fit.support, dtype=np.intp)
+    slopes = native.theta / fit.x.scales
+    return assemble(
+        sample, fit.problem, support, slopes, fit.x.centers, native.link, native.control_coefs
+    )
+
+
+def model_with_inference(
+    sample: Sample, fit: WorkingFit, finer: WorkingFit, on_theta: Floats
+) -> FittedModel:
+    """`finer` is the fit's index with a link of higher degree; `on_theta`, the rows' pull on it."""
+    model, z_factor = point_model(sample, fit)
+    inference, leverage = infer(fit, finer, on_theta, Units(z_factor, model.scales))
+    residuals = None
+    if not fit.problem.logistic:
+        studentized = fit.residual * fit.problem.y_scale / np.sqrt(1 - leverage)
+        residuals = describe_residuals(z_factor * fit.native.z, studentized, sample.weights)
+    return replace(model, residuals=residuals, inference=inference)

@@ -1,0 +1,47 @@
+"""A fitted model with what sits beside it."""
+
+from dataclasses import dataclass, replace
+
+from .._input.sample import Sample
+from .._stages.findings import Findings
+from .._stages.penalized import PenaltyPath
+from .._stages.screen import SearchPath
+from .._types import Floats, Integers
+from .model import FittedModel
+
+_MOST_PLOTTED = 5000
+
+
+@dataclass(frozen=True)
+class SieveTerms:
+    """The non-zero coefficients of the tensor basis on `columns`."""
+
+    columns: Integers
+    degree: int
+    positions: Integers
+    coefs: Floats
+    surviving_degrees: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    model: FittedModel
+    findings: Findings
+    selected: bool  # Whether the data chose the support.
+    search_path: SearchPath | None = None
+    penalty_path: PenaltyPath | None = None
+    sieve: SieveTerms | None = None
+    capped: bool = False
+    converged: bool = True
+
+
+def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats]:
+    """The index and the response net of controls, for an even sample of the rows."""
+    if len(sample.y) > _MOST_PLOTTED:
+        every = slice(None, None, -(-len(sample.y) // _MOST_PLOTTED))
+        rows, y, controls = sample.rows[every], sample.y[every], sample.control_values[every]
+        sample = replace(sample, rows=rows, y=y, control_values=controls)
+    z = model.index(sample.matrix.take(model.support, sample.rows))
+    if model.logistic:
+        return z, sample.y
+    return z, sample.y - (sample.control_values - model.control_centers) @ model.control_coefs

@@ -1,0 +1,1 @@
+"""Reads and checks what the user passes."""

@@ -1,0 +1,194 @@
+"""The user's X, in a form that the core reads in place."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
+
+from .._errors import NonFiniteColumn
+from .._types import Floats, Integers
+from .options import MAX_COLUMNS, MAX_ROWS, listed
+
+# Anything else is converted to the first.
+_READ_IN_PLACE = [np.float64, np.float32, np.int8, np.uint8, np.int16, np.int32, np.int64]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    data: Any  # A NumPy array, a CSC matrix or a Dask array.
+    names: tuple[str, ...] | None = None
+    mapped: bool = False  # Whether it lies in a file.
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.data.shape
+
+    @property
+    def is_dask(self) -> bool:
+        return _is_dask(self.data)
+
+    def label(self, column: int) -> str:
+        return str(column) if self.names is None else repr(self.names[column])
+
+    def positions(self, option: str, columns: Any) -> list[int]:
+        """Resolves an option that lists positions or names, in order and without repeats."""
+        found = []
+        for column in listed(columns):
+            if isinstance(column, str) and self.names is not None and column in self.names:
+                found.append(self.names.index(column))
+            elif isinstance(column, str):
+                reason = "X has no column names" if self.names is None else "X has no such column"
+                raise ValueError(f"{option} names {column!r}, but {reason}.")
+            elif not isinstance(column, Integral) or isinstance(column, bool):
+                raise ValueError(f"{option} takes column positions or names; got {column!r}.")
+            elif not -self.shape[1] <= int(column) < self.shape[1]:
+                raise ValueError(f"{option} lists {column}, but X has {self.shape[1]} columns.")
+            else:
+                found.append(int(column) % self.shape[1])
+        return list(dict.fromkeys(found))
+
+    def take(self, columns: Sequence[int] | Integers, rows: Integers | None = None) -> Floats:
+        """A finite float64 copy of a few columns. Nothing else is read."""
+        columns = np.asarray(columns, dtype=np.intp)
+        if columns.size == 0:
+            return np.empty((self.shape[0] if rows is None else len(rows), 0))
+        if isinstance(self.data, np.ndarray) and rows is not None and len(rows) < self.shape[0]:
+            part = self.data[np.ix_(rows, columns)]
+        else:
+            part = self.data[:, columns]
+            part = part.toarray() if sparse.issparse(part) else np.asarray(part)
+            part = part if rows is None or len(rows) == len(part) else part[rows]
+        values = np.asfortranarray(part, dtype=np.float64)
+        finite = np.isfinite(values).all(axis=0)
+        if not finite.all():
+            raise self._not_finite(int(columns[np.argmin(finite)]))
+        return values
+
+    def require_finite(self) -> None:
+        """Checks every column, unless that means reading a file or a cluster."""
+        if self.mapped or self.is_dask or self.data.dtype.kind != "f":
+            return
+        with np.errstate(all="ignore"):
+            sums = np.asarray(self.data.sum(axis=0)).ravel()
+        self.take(np.flatnonzero(~np.isfinite(sums))[:100])
+
+    def refuse_dask(self, who: str, remedy: str) -> None:
+        if self.is_dask:
+            raise TypeError(f"{who} does not take a Dask array, and will not load one. {remedy}")
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except NonFiniteColumn as error:
+            raise self._not_finite(error.args[0]) from None
+
+    def _not_finite(self, column: int) -> ValueError:
+        return ValueError(
+            f"Column {self.label(column)} of X contains NaN (missing values), infinity or values "
+            "too large to sum. Drop those rows, or fill them with sklearn.impute.SimpleImputer."
+        )
+
+
+def _is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__")
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "dtypes")
+
+
+def is_numeric(dtype: Any) -> bool:
+    """Whether a NumPy, pandas or Polars type holds real numbers or booleans."""
+    if hasattr(dtype, "is_numeric"):
+        return dtype.is_numeric() or dtype.to_python() is bool
+    return dtype.kind in "biuf"
+
+
+def _require_numeric_columns(frame: Any) -> None:
+    dtypes = list(frame.dtypes)
+    other = {dtype for dtype in set(dtypes) if not is_numeric(dtype)}
+    for name, dtype in zip(frame.columns, dtypes, strict=True) if other else ():
+        if dtype in other and not (str(dtype) == "object" and _holds_numbers(frame[name])):
+            raise ValueError(
+                f"Column {name!r} of X holds text, categories or dates ({dtype}), not numbers. "
+                "Convert it, encode it with sklearn.preprocessing.OneHotEncoder, or pass it as "
+                "covariates= if it is a control."
+            )
+
+
+def _holds_numbers(column: Any) -> bool:
+    return is_numeric(column.infer_objects().dtype)
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) == 2 and (shape[0] > MAX_ROWS or shape[1] > MAX_COLUMNS):
+        raise ValueError(
+            f"X has shape {shape}; the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
+        )
+
+
+def _read_dask(X: Any) -> Matrix:
+    if is_frame(X) or X.ndim != 2 or not is_numeric(X.dtype) or not all(n > 0 for n in X.shape):
+        raise ValueError(
+            "A Dask X must be a two-dimensional numeric array of known, non-zero size; see "
+            "compute_chunk_sizes() and to_dask_array(lengths=True)."
+        )
+    _check_shape(X.shape)
+    return Matrix(X)
+
+
+def read_array(X: Any) -> Any:
+    """X as an aligned array or CSC matrix, copied only if the core cannot read it as it is."""
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    elif isinstance(X, np.ndarray) and X.dtype == bool:
+        X = X.view(np.uint8)
+    if sparse.issparse(X):
+        return check_array(X, "csc", dtype=np.float64, ensure_all_finite=False, input_name="X")
+    array = check_array(X, dtype=_READ_IN_PLACE, ensure_all_finite=False, input_name="X")
+    return np.require(array, requirements="A")
+
+
+def read_matrix(X: Any) -> Matrix:
+    if _is_dask(X):
+        return _read_dask(X)
+    _check_shape(getattr(X, "shape", ()))
+    names = None
+    if is_frame(X):
+        _require_numeric_columns(X)
+        probe = BaseEstimator()
+        validate_data(probe, X, skip_check_array=True)
+        names = tuple(probe.feature_names_in_) if hasattr(probe, "feature_names_in_") else None
+    return Matrix(read_array(X), names, isinstance(X, np.memmap))
+
+
+def remember_columns(estimator: Any, count: int, names: Sequence[str] | None) -> None:
+    """Called last in a fit, so that an interrupted fit leaves the previous one whole."""
+    estimator.n_features_in_ = count
+    vars(estimator).pop("feature_names_in_", None)
+    if names is not None:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+
+
+def read_matching(estimator: Any, X: Any) -> Matrix:
+    """Reads an X that must have the columns that the estimator was fitted on."""
+    matrix = read_matrix(X)
+    fitted = tuple(getattr(estimator, "feature_names_in_", ()))
+    if matrix.names not in (None, fitted) and sorted(matrix.names or ()) == sorted(fitted):
+        at = next(j for j, name in enumerate(matrix.names or ()) if name != fitted[j])
+        raise ValueError(
+            "The feature names should match those that were passed during fit.\n"
+            "Feature names must be in the same order as they were in fit.\n"
+            f"Column {at} is {matrix.label(at)} but was {fitted[at]!r}. Reorder with "
+            "X[list(model.feature_names_in_)]."
+        )
+    validate_data(estimator, X if is_frame(X) else matrix.data, reset=False, skip_check_array=True)
+    matrix.require_finite()
+    return matrix

@@ -1,0 +1,165 @@
+"""Everything that one fit is given, checked, on the rows that count."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d
+
+from .._types import Floats, Integers
+from .controls import Controls, is_missing, learn_controls, require_independent
+from .matrix import Matrix, read_matrix
+from .options import one_of
+
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    matrix: Matrix
+    rows: Integers  # Positions in the matrix, ascending. The arrays below cover only these.
+    y: Floats
+    weights: Floats  # Positive, with mean 1.
+    control_values: Floats
+    controls: Controls
+    include: list[int]
+    cov_type: str = "robust"
+    groups: Integers | None = None
+    classes: Any = None  # The two labels that y's 0 and 1 stand for.
+
+    def subset(self, positions: Integers) -> "Sample":
+        """Some of the rows, such as a fold. The matrix is not copied."""
+        positions = np.unique(positions)
+        return replace(
+            self,
+            rows=self.rows[positions],
+            y=self.y[positions],
+            weights=self.weights[positions] / self.weights[positions].mean(),
+            control_values=self.control_values[positions],
+            groups=None if self.groups is None else self.groups[positions],
+        )
+
+
+def effective_size(weights: Floats) -> float:
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def _vector(name: str, values: Any, length: int, warn: bool = False) -> Any:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked (missing) values. Drop those rows.")
+    vector = column_or_1d(values, warn=warn) if np.ndim(values) != 1 else np.asarray(values)
+    if len(vector) != length:
+        raise ValueError(
+            f"Found inconsistent numbers of samples: {name} has {len(vector)} rows, but X has "
+            f"{length}."
+        )
+    return vector
+
+
+def _numbers(name: str, vector: Any) -> Floats:
+    if is_missing(vector).any():
+        raise ValueError(f"{name} contains NaN (missing values). Drop those rows.")
+    if vector.dtype.kind in "Mm":
+        raise ValueError(f"{name} holds dates or durations; convert it to numbers.")
+    try:
+        return check_array(vector, dtype=np.float64, ensure_2d=False, input_name=name)
+    except ValueError as error:
+        raise ValueError(f"{name} must hold finite numbers. {error}") from None
+
+
+def read_weights(sample_weight: Any, length: int) -> Floats:
+    """One weight for each row of X, the largest being 1."""
+    if sample_weight is None:
+        return np.ones(length)
+    if np.ndim(sample_weight) == 0:
+        sample_weight = np.full(length, sample_weight)
+    weights = _numbers("sample_weight", _vector("sample_weight", sample_weight, length))
+    if (weights < 0).any() or not weights.any():
+        raise ValueError("sample_weight must not be negative, nor all zero.")
+    weights = weights / weights.max()
+    # Such a row cannot move any sum, and its square would underflow.
+    return np.where(weights > 1e-100, weights, 0.0)
+
+
+def _read_labels(vector: Any) -> tuple[Any, Floats]:
+    if is_missing(vector).any():
+        raise ValueError("y contains NaN (missing labels). Drop those rows.")
+    if vector.dtype.kind == "f":
+        vector = _numbers("y", vector).astype(vector.dtype)
+    if vector.dtype.kind == "O" or len(np.unique(vector)) > 2:
+        check_classification_targets(vector)
+    classes, codes = np.unique(vector, return_inverse=True)
+    if len(classes) != 2:
+        count = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
+        raise ValueError(f"Only binary classification is supported, but y has {count}.")
+    return classes, codes.astype(np.float64)
+
+
+def read_groups(groups: Any, length: int, rows: Integers) -> Integers:
+    labels = _vector("groups", groups, length)[rows]
+    if is_missing(labels).any():
+        raise ValueError("groups has missing values. Give each such row a group of its own.")
+    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
+        1
+    ]
+
+
+def _read_dependence(
+    cov_type: Any, groups: Any, length: int, rows: Integers
+) -> tuple[str, Integers | None]:
+    one_of("cov_type", cov_type, ("robust", "classical", "cluster", "hac"))
+    if groups is None:
+        if cov_type == "cluster":
+            raise ValueError("cov_type='cluster' needs groups= in fit.")
+        return cov_type, None
+    if cov_type in ("classical", "hac"):
+        raise ValueError(f"groups= asks for clustered errors, but cov_type is {cov_type!r}.")
+    codes = read_groups(groups, length, rows)
+    if codes.max() < 1:
+        raise ValueError("groups must hold at least two groups.")
+    return "cluster", codes
+
+
+def read_sample(
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    groups: Any = None,
+    covariates: Any = None,
+    *,
+    include: Any = None,
+    controls: Any = None,
+    cov_type: Any = "robust",
+    binary: bool = False,
+) -> Sample:
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    matrix = read_matrix(X)
+    length = matrix.shape[0]
+    weights = read_weights(sample_weight, length)
+    rows = np.flatnonzero(weights)
+    weights = weights[rows] / weights[rows].mean()
+    response = _vector("y", y, length, warn=True)[rows]
+    classes, response = _read_labels(response) if binary else (None, _numbers("y", response))
+    if effective_size(weights) < MIN_ROWS - 0.5:
+        raise ValueError(
+            f"At least {MIN_ROWS} rows are needed, but the data amount to "
+            f"{effective_size(weights):.3g} samples."
+        )
+
+    terms = learn_controls(matrix, controls, covariates, rows)
+    design = terms.design(matrix, covariates, rows)
+    require_independent(design, terms.labels(matrix.names))
+    included = matrix.positions("include", include)
+    for column, values in zip(included, matrix.take(included, rows).T, strict=True):
+        if column in terms.columns:
+            raise ValueError(f"Column {matrix.label(column)} is in both include and controls.")
+        if np.ptp(values) == 0:
+            raise ValueError(f"Column {matrix.label(column)} is in include, but is constant.")
+    if included and len(included) + design.shape[1] > len(rows) - 2:
+        raise ValueError(f"include lists {len(included)} columns, too many for {len(rows)} rows.")
+    cov_type, codes = _read_dependence(cov_type, groups, length, rows)
+    return Sample(
+        matrix, rows, response, weights, design, terms, included, cov_type, codes, classes
+    )

@@ -1,0 +1,1 @@
+"""Summaries, plots and JSON. These only read a fitted model."""

@@ -1,0 +1,127 @@
+"""The three plots. Each draws on the axes given, or on new ones, and returns them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from .._fitted.intervals import around, link_band
+from .._fitted.model import FittedModel
+from .._stages.penalized import PenaltyPath
+from .._stages.screen import SearchPath
+from .._types import Floats
+
+_MOST_COEFS = 30
+_LONGEST_LABEL = 32
+
+
+def _axes(ax: Any) -> Any:
+    if ax is not None:
+        return ax
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError("Plots need matplotlib: pip install matplotlib") from error
+    ax = pyplot.subplots(layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+
+
+def plot_link(
+    model: FittedModel, points: tuple[Floats, Floats] | None, alpha: float, ax: Any
+) -> Any:
+    ax = _axes(ax)
+    shown = special.expit if model.logistic else np.asarray
+    if points is not None:
+        ax.scatter(*points, s=10, color="0.45", alpha=0.4, linewidths=0, label="Data")
+    lower, upper = model.index_range
+    z = np.linspace(lower, upper, 300) if upper > lower else np.array([lower - 1, lower + 1])
+    ax.plot(z, shown(model.link(z)), color="C0", linewidth=2, label="Fitted link")
+    if model.inference is not None:
+        # The band may flare where data are thin; the data and the curve set the view.
+        view = ax.get_ylim()
+        band = shown(link_band(model, z, alpha)).T
+        ax.fill_between(
+            z, *band, color="C0", alpha=0.25, linewidth=0, label=f"{100 * (1 - alpha):g}% band"
+        )
+        if points is not None:
+            ax.set_ylim(view)
+    response = "Probability" if model.logistic else "Response"
+    adjusted = ", at average controls" if len(model.control_coefs) else ""
+    ax.set(
+        xlabel="Index" if upper > lower else "Index (no variable selected)",
+        ylabel=response + adjusted,
+    )
+    ax.legend(frameon=False)
+    return ax
+
+
+def plot_coef(model: FittedModel, label: Callable[[int], str], alpha: float, ax: Any) -> Any:
+    ax = _axes(ax)
+    inference, single = model.inference, len(model.support) == 1
+    estimates = model.effects if single else model.std_coef
+    order = np.argsort(np.abs(estimates), kind="stable")[-_MOST_COEFS:]
+    positions = np.arange(len(order))
+    xlabel = "Average marginal effect" if single else "Standardised index coefficient"
+    if inference is not None:
+        stderr = inference.effect_stderr if single else inference.std_coef_stderr
+        ax.hlines(
+            positions,
+            *around(estimates, stderr, inference, alpha)[order].T,
+            color="C0",
+            linewidth=2,
+        )
+        xlabel += f", with {100 * (1 - alpha):g}% interval"
+    ax.plot(estimates[order], positions, "o", color="C0", markersize=4)
+    ax.axvline(0, color="0.6", linewidth=0.8)
+    ax.set_yticks(positions, [_short(label(j)) for j in model.support[order]], parse_math=False)
+    ax.set(xlabel=xlabel, ylim=(-0.7, max(len(order), 1) - 0.3))
+    ax.grid(axis="y", color="0.92")
+    if len(order) != len(estimates):
+        ax.set_title(f"The {len(order)} largest of {len(estimates)}")
+    elif len(order) == 0:
+        ax.set_title("No variable was selected")
+    return ax
+
+
+def plot_search(path: SearchPath, support: Any, label: Callable[[int], str], ax: Any) -> Any:
+    ax = _axes(ax)
+    steps = np.arange(len(path.column))
+    kept = path.added & np.isin(path.column, support)
+    ax.plot(steps, path.criterion, "o-", color="0.6", markerfacecolor="white", label="Search")
+    ax.plot(steps[kept], path.criterion[kept], "o", color="C0", label="In the model")
+    if len(steps) <= _MOST_COEFS:
+        moves = zip(path.column[1:], path.added[1:], strict=True)
+        labels = [("+ " if added else "− ") + _short(label(column)) for column, added in moves]
+        ax.set_xticks(
+            steps,
+            ["start", *labels],
+            rotation=45,
+            ha="right",
+            rotation_mode="anchor",
+            parse_math=False,
+        )
+    ax.set(xlabel="Step", ylabel="Information criterion")
+    ax.legend(frameon=False)
+    return ax
+
+
+def plot_penalty(path: PenaltyPath, ax: Any) -> Any:
+    ax = _axes(ax)
+    for degree, alphas, values in zip(path.degrees, path.alphas, path.values, strict=True):
+        ax.plot(alphas, values, label=f"Degree {degree}")
+    if path.sparse_value is not None:
+        label = "Sparse search" + (" (chosen)" if path.chosen is None else "")
+        ax.axhline(path.sparse_value, color="0.4", linestyle="--", label=label)
+    if path.chosen is not None:
+        curve, level = path.chosen
+        ax.plot(path.alphas[curve][level], path.values[curve][level], "ko", label="Chosen")
+    ax.set(xscale="log", xlabel="Penalty, as a share of the largest", ylabel=path.measure)
+    ax.xaxis.set_inverted(True)
+    ax.legend(frameon=False)
+    return ax

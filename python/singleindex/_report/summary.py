@@ -1,0 +1,253 @@
+"""The table that `summary()` returns."""
+
+import html
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from .._fitted.intervals import NO_STANDARD_ERRORS, around
+from .._fitted.model import FittedModel
+from .._fitted.result import Result
+from .._stages.findings import STAND_IN_CORRELATION
+from .._types import Floats
+
+_MOST_ROWS = 40
+_MOST_LISTED = 8
+_COV_TYPES = {
+    "robust": "robust (HC3)",
+    "classical": "classical",
+    "cluster": "clustered",
+    "hac": "HAC",
+}
+
+
+@dataclass(frozen=True)
+class _Table:
+    title: str
+    names: list[str]
+    columns: dict[str, Floats]  # By the data frame's labels.
+    headings: list[str]
+
+    def cells(self) -> list[list[str]]:
+        """The heading, then the rows; a long table keeps its first rows."""
+        rows = [
+            [_printable(name), *(_format(key, values[k]) for key, values in self.columns.items())]
+            for k, name in enumerate(self.names[:_MOST_ROWS])
+        ]
+        if len(self.names) > _MOST_ROWS:
+            rows.append([f"({len(self.names) - _MOST_ROWS} more)", *[""] * len(self.columns)])
+        return [[self.title, *self.headings], *rows]
+
+
+def _printable(text: str) -> str:
+    """Line breaks and terminal codes in a name are shown, not obeyed."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def _format(key: str, value: float) -> str:
+    if np.isnan(value):
+        return "-"
+    if key == "p_value":
+        return f"{value:.3f}"
+    if key == "t":
+        return f"{value:.2f}" if abs(value) < 1e5 else f"{value:.1e}"
+    return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e4 else f"{value:.2e}"
+
+
+class Summary:
+    """A fit's estimates and findings. Print it, show it in a notebook, or call `to_frame()`.
+
+    Attributes
+    ----------
+    notes : list of str
+        What to bear in mind when reading the table.
+    """
+
+    def __init__(self, title: str, result: Result, names: Any, alpha: float) -> None:
+        self._title = title
+        self._model = model = result.model
+        self._alpha = alpha
+
+        def label(column: int) -> str:
+            return f"x{column}" if names is None else str(names[column])
+
+        self._facts = _facts(model)
+        self.notes = _notes(result, label)
+        order = np.argsort(-np.abs(model.std_coef), kind="stable")
+        variables = [label(j) for j in model.support[order]]
+        errors = model.inference
+        self._tables = {
+            "index": self._table(
+                "Index", variables, model.coef, errors and errors.coef_stderr, order, model.std_coef
+            ),
+            "effect": self._table(
+                "Marginal effects", variables, model.effects, errors and errors.effect_stderr, order
+            ),
+            "control": self._table(
+                "Controls",
+                model.controls.labels(names),
+                model.control_coefs,
+                errors and errors.control_stderr,
+                slice(None),
+            ),
+        }
+
+    def _table(
+        self,
+        title: str,
+        names: list[str],
+        estimates: Floats,
+        stderr: Any,
+        order: Any,
+        standardized: Floats | None = None,
+    ) -> _Table:
+        columns, headings = {"coef": estimates}, ["coef"]
+        if standardized is not None:
+            columns["std_coef"] = standardized
+            headings.append("std coef")
+        if inference := self._model.inference:
+            tested = estimates, stderr
+            if standardized is not None:
+                tested = standardized, inference.std_coef_stderr
+                if len(names) == 1:
+                    stderr = np.full(1, np.nan)
+                    tested = standardized, stderr
+            with np.errstate(divide="ignore", invalid="ignore"):
+                t = tested[0] / tested[1]
+            lower, upper = around(estimates, stderr, inference, self._alpha).T
+            p_value = 2 * special.stdtr(inference.degrees_of_freedom, -np.abs(t))
+            columns |= {
+                "std_err": stderr,
+                "t": t,
+                "p_value": p_value,
+                "lower": lower,
+                "upper": upper,
+            }
+            headings += [
+                "std err",
+                "t",
+                "P>|t|",
+                f"[{self._alpha / 2:g}",
+                f"{1 - self._alpha / 2:g}]",
+            ]
+        return _Table(title, names, {key: value[order] for key, value in columns.items()}, headings)
+
+    def _shown(self) -> list[list[list[str]]]:
+        # With one variable the index is that variable, and its marginal effect is the estimate.
+        hidden = "index" if len(self._model.support) == 1 else None
+        return [
+            table.cells() for key, table in self._tables.items() if table.names and key != hidden
+        ]
+
+    def to_frame(self) -> Any:
+        """The estimates as a pandas data frame, one row for each variable and control.
+
+        `role` is "index" or "control". The columns that start with `effect` describe a variable's
+        average marginal effect.
+        """
+        import pandas as pd
+
+        frames = {
+            key: pd.DataFrame(table.columns, index=pd.Index(table.names, name="variable"))
+            for key, table in self._tables.items()
+        }
+        frame = frames["index"].assign(role="index")
+        for key, values in self._tables["effect"].columns.items():
+            frame["effect" if key == "coef" else f"effect_{key}"] = values
+        if len(frames["control"]):
+            frame = pd.concat([frame, frames["control"].assign(role="control")])
+        return frame[["role", *frame.columns.drop("role")]]
+
+    def __str__(self) -> str:
+        tables = self._shown()
+        names = max((len(row[0]) for cells in tables for row in cells), default=0)
+        width = max([78, *(names + 10 * (len(cells[0]) - 1) for cells in tables)])
+        lines = [self._title.center(width).rstrip(), "=" * width]
+        half = width // 2 - 2
+        facts = [key + ":" + value.rjust(half - len(key) - 1) for key, value in self._facts]
+        lines += ["    ".join(facts[k : k + 2]) for k in range(0, len(facts), 2)]
+        for cells in tables:
+            rows = [
+                row[0].ljust(width - 10 * len(row[1:])) + "".join(f" {c:>9}" for c in row[1:])
+                for row in cells
+            ]
+            lines += ["=" * width, rows[0], "-" * width, *(row.rstrip() for row in rows[1:])]
+        lines.append("=" * width)
+        for number, note in enumerate(self.notes, 1):
+            lines += textwrap.wrap(
+                f"[{number}] {_printable(note)}",
+                width,
+                subsequent_indent="    ",
+                break_on_hyphens=False,
+            )
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        def row(cells: Any, tag: str = "td") -> str:
+            rest = "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells[1:])
+            return f'<tr><th style="text-align:left">{html.escape(cells[0])}</th>{rest}</tr>'
+
+        facts = "".join(row(fact) for fact in self._facts)
+        parts = [f"<table><caption>{html.escape(self._title)}</caption>{facts}</table>"]
+        for heading, *rows in self._shown():
+            body = "".join(row(cells) for cells in rows)
+            parts.append(f"<table><thead>{row(heading, 'th')}</thead><tbody>{body}</tbody></table>")
+        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
+        # These classes keep a notebook from typesetting dollar signs in names.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}<ol>{notes}</ol></div>'
+
+
+def _facts(model: FittedModel) -> list[tuple[str, str]]:
+    errors = _COV_TYPES.get(model.inference.cov_type, "unknown") if model.inference else "none"
+    return [
+        ("Observations", f"{model.n_samples:,}"),
+        ("Deviance explained" if model.logistic else "R-squared", f"{model.explained:.3f}"),
+        ("Columns", f"{model.n_features:,}"),
+        ("Link degree", str(len(model.link.coefs) - 1)),
+        ("Selected", f"{len(model.support):,}"),
+        ("Standard errors", errors),
+    ]
+
+
+def _listed(items: list[str]) -> str:
+    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(items[:_MOST_LISTED]) + more
+
+
+def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
+    model, findings = result.model, result.findings
+    notes = []
+    if len(model.support) == 0:
+        notes.append("No variable was selected, so the link is a constant.")
+    if model.inference is None:
+        notes.append(NO_STANDARD_ERRORS)
+    elif result.selected and len(model.support):
+        notes.append(
+            "Intervals and p-values are conditional on the selected set. For p-values that allow "
+            "for the search, use split_pvalues()."
+        )
+    if len(model.support) == 1:
+        notes.append("With one variable the index coefficient is ±1, so its effect is reported.")
+    for column in model.support:
+        others = [s for s in findings.stand_ins if s.selected == column]
+        if others:
+            notes.append(
+                f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
+                f"{_listed([f'{label(s.column)} ({s.correlation:.2f})' for s in others])}."
+            )
+    if findings.leftover:
+        notes.append(
+            "One index is not enough: the residuals still depend on "
+            f"{_listed([label(j) for j in findings.leftover])}."
+        )
+    if result.capped:
+        notes.append("The search stopped at its limit on variables while the fit was improving.")
+    if not result.converged:
+        notes.append("The fit did not converge; its estimates are approximate.")
+    return notes

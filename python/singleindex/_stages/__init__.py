@@ -1,0 +1,1 @@
+"""The steps that estimators compose: screen, select, refine."""

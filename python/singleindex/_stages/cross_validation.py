@@ -1,0 +1,172 @@
+"""Chooses among penalised indices and the sparse search by held-out loss."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from .._columns.source import Runner
+from .._input import options
+from .._input.sample import Sample
+from .._native import core
+from .._types import Floats, Integers
+from .penalized import Penalty, PenaltyPath, follow_path, predict_point, unpenalized
+from .problem import Problem
+
+_DEGREES = (1, 2, 4)
+_ROWS_PER_DEGREE = 10
+_LEVELS = 40
+# A path is followed to its end while it is this cheap, and then until it has clearly turned.
+_CHEAP_NONZERO = 100
+_LEVELS_PAST_BEST = 6
+_MOST_NONZERO = 2500
+
+Folds = list[tuple[Integers, Integers]]
+
+
+def read_folds(
+    cv: Any, sample: Sample, problem: Problem, y: Any, groups: Any, random_state: Any
+) -> Folds:
+    """Positions in the sample. A splitter sees all the user's rows, also those of zero weight."""
+    if isinstance(cv, Integral):
+        folds = problem.folds(options.integer("cv", cv, 2), random_state)
+    else:
+        position = np.full(sample.matrix.shape[0], -1)
+        position[sample.rows] = np.arange(len(sample.rows))
+        splits = check_cv(cv).split(np.empty((len(position), 1)), np.ravel(y), groups)
+        kept = [(position[train], position[test]) for train, test in splits]
+        folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
+    folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]
+    if not folds or min(len(train) for train, _ in folds) < 3:
+        raise ValueError("cv must give at least one split, each with 3 or more training samples.")
+    return folds
+
+
+def _losses(problem: Problem, y: Floats, predictors: Floats) -> Floats:
+    if problem.logistic:
+        return np.logaddexp(0, predictors) - y * predictors
+    return ((y - predictors) / problem.y_scale) ** 2
+
+
+class _HeldOutPath:
+    """One fold's predictions along a path, which it ends once they only get worse."""
+
+    def __init__(self, test: Sample, training: Problem) -> None:
+        self._test, self._training = test, training
+        self._controls = (
+            test.control_values - training.controls.centers
+        ) / training.controls.scales
+        self._losses: list[float] = []
+        self.predictors: list[Floats] = []
+        self.converged = True
+
+    def add(self, point: core.PathPoint) -> bool:
+        test, training = self._test, self._training
+        standard = predict_point(point, test.matrix.take(point.columns, test.rows), self._controls)
+        self.predictors.append(training.y_center + training.y_scale * standard)
+        self._losses.append(float(test.weights @ _losses(training, test.y, self.predictors[-1])))
+        self.converged &= point.converged
+        turned = len(self._losses) - int(np.argmin(self._losses)) > _LEVELS_PAST_BEST
+        return len(point.columns) > (_CHEAP_NONZERO if turned else _MOST_NONZERO)
+
+    def up_to(self, levels: int) -> Floats:
+        """Rows by levels. Levels past the path's end repeat its last fit."""
+        return np.column_stack(
+            self.predictors + self.predictors[-1:] * (levels - len(self.predictors))
+        )
+
+
+@dataclass(frozen=True)
+class Choice:
+    path: PenaltyPath
+    rows: Integers  # The held-out rows, in the order of the folds,
+    predictors: Floats  # and the chosen candidate's predictor at them.
+    converged: bool
+
+
+@dataclass(frozen=True)
+class PenalizedIndex:
+    penalty: Penalty
+    degree: int | None
+    runner: Runner
+
+    def levels(self, sample: Sample) -> Floats:
+        """As shares of the level at which the first column enters, so no fold sees the whole y."""
+        wide = sample.matrix.shape[1] > len(sample.y)
+        return np.geomspace(1, 3e-3 if wide else 3e-5, _LEVELS)
+
+    def path(
+        self, sample: Sample, problem: Problem, source: core.Source, levels: Floats, **options: Any
+    ) -> list[core.PathPoint]:
+        factors = unpenalized(sample.include, sample.matrix.shape[1])
+        penalty = replace(self.penalty, factors=factors)
+        return follow_path(source, problem, penalty, levels, tolerance=1e-5, **options)
+
+    def _degrees(self, rows: int) -> list[int]:
+        if self.degree is not None:
+            return [self.degree]
+        return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= rows]
+
+    def _held_out(self, sample: Sample, train: Integers, test: Integers) -> list["_HeldOutPath"]:
+        part, rest = sample.subset(train), sample.subset(test)
+        problem = Problem.of(part)
+        source = self.runner.open(part, limit_wild=False)
+        paths = []
+        for degree in self._degrees(len(sample.y)):
+            held_out = _HeldOutPath(rest, problem)
+            self.path(
+                part, problem, source, self.levels(sample), degree=degree, is_enough=held_out.add
+            )
+            paths.append(held_out)
+        return paths
+
+    def choose(
+        self,
+        sample: Sample,
+        problem: Problem,
+        folds: Folds,
+        sparse_predictor: Callable[[Integers, Integers], Floats],
+    ) -> Choice:
+        rows = np.concatenate([test for _, test in folds])
+        sparse = np.concatenate([sparse_predictor(train, test) for train, test in folds])
+        held_out = [self._held_out(sample, *fold) for fold in folds]
+        converged = all(path.converged for paths in held_out for path in paths)
+        curves = []
+        for paths in zip(*held_out, strict=True):
+            reached = max(len(path.predictors) for path in paths)
+            curves.append(np.vstack([path.up_to(reached) for path in paths]))
+
+        def losses(predictors: Floats) -> Floats:
+            return _losses(problem, sample.y[rows, None], predictors)
+
+        shares = sample.weights[rows] / sample.weights[rows].sum()
+        values = [shares @ losses(curve) for curve in curves]
+        levels = [int(np.argmin(value)) for value in values]
+        finalists = np.column_stack(
+            [*(c[:, k] for c, k in zip(curves, levels, strict=True)), sparse]
+        )
+        winner = _winner(losses(finalists), shares)
+        path = PenaltyPath(
+            "Held-out log loss" if problem.logistic else "Held-out squared error, standardised",
+            tuple(self._degrees(len(sample.y))),
+            tuple(self.levels(sample)[: len(value)] for value in values),
+            tuple(values),
+            (winner, levels[winner]) if winner < len(curves) else None,
+            float(shares @ losses(finalists)[:, -1]),
+        )
+        return Choice(path, rows, finalists[:, winner], converged)
+
+
+def _winner(losses: Floats, shares: Floats) -> int:
+    """The first candidate, unless another beats it by more than a standard error.
+
+    With few rows the least of several noisy losses is often the luckiest, and the linear fit
+    varies least from sample to sample.
+    """
+    gains = losses[:, :1] - losses
+    means = shares @ gains
+    errors = np.linalg.norm(shares[:, None] * (gains - means), axis=0)
+    return int(np.argmax(np.where(means > errors, means, 0)))

@@ -1,0 +1,91 @@
+"""How rows depend on each other, and the sandwich covariances that follow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from .._input.sample import Sample
+from .._types import Floats, Integers
+
+# A row or cluster that alone decides a parameter would get an infinite correction.
+_LEVERAGE_CAP = 0.99
+
+
+@dataclass(frozen=True)
+class Dependence:
+    kind: str
+    blocks: Integers | None = (
+        None  # Clusters, or stretches of time: rows that are left out together.
+    )
+
+    @staticmethod
+    def of(sample: Sample) -> "Dependence":
+        n = len(sample.y)
+        if sample.groups is not None:
+            return Dependence("cluster", np.unique(sample.groups, return_inverse=True)[1])
+        if sample.cov_type == "hac":
+            # The rule of Lazarus, Lewis, Stock and Watson for the number of cosines.
+            return Dependence("hac", np.arange(n) * max(2, int(0.4 * n ** (2 / 3))) // n)
+        return Dependence(sample.cov_type)
+
+    def degrees_of_freedom(self, rows: float, parameters: int) -> float:
+        if self.blocks is None:
+            return max(rows - parameters, 1.0)
+        return max(float(self.blocks.max() + (self.kind == "hac")), 1.0)
+
+    def pool(self, influence: Floats) -> Floats:
+        """Rows P such that P'P estimates the covariance of the sum of the rows of `influence`."""
+        if self.blocks is None:
+            return influence
+        count = int(self.blocks.max()) + 1
+        if self.kind == "hac":
+            # The lowest cosine frequencies are nearly independent, each with the long-run variance.
+            cosines = fft.dct(influence, axis=0, norm="ortho")[1 : count + 1]
+            return cosines * np.sqrt(len(influence) / count)
+        return _sum_by(self.blocks, influence, count)
+
+    def influence(
+        self, jacobian: Floats, curvature: Floats, score: Floats
+    ) -> tuple[Floats, Floats]:
+        """Each row's pull on the solution of sum(score * jacobian) = 0, and its leverage.
+
+        The pull is how far the solution moves when the row, with its block, is left out: HC3, or
+        the cluster jackknife. In-sample residuals alone understate it.
+        """
+        root = inverse_root(jacobian, curvature)
+        whitened = jacobian @ root
+        leverage = np.minimum(curvature * np.einsum("ij,ij->i", whitened, whitened), 1)
+        leverage *= _LEVERAGE_CAP
+        if self.kind == "classical":
+            pulls = whitened
+        elif self.blocks is None:
+            pulls = whitened / (1 - leverage)[:, None]
+        else:
+            pulls = np.empty_like(whitened)
+            order = np.argsort(self.blocks, kind="stable")
+            for rows in np.split(order, np.cumsum(np.bincount(self.blocks))[:-1]):
+                own = _LEVERAGE_CAP * (whitened[rows].T * curvature[rows]) @ whitened[rows]
+                pulls[rows] = np.linalg.solve(np.eye(len(own)) - own, whitened[rows].T).T
+        return (pulls * score[:, None]) @ root.T, leverage
+
+
+def inverse_root(jacobian: Floats, curvature: Floats) -> Floats:
+    """R with RR' a generalised inverse of J' diag(curvature) J."""
+    products = (jacobian.T * curvature) @ jacobian
+    norms = np.sqrt(np.diag(products))
+    inverse_norms = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
+    values, vectors = np.linalg.eigh(products * np.outer(inverse_norms, inverse_norms))
+    kept = values > 1e-12 * values.max(initial=0)
+    return inverse_norms[:, None] * vectors[:, kept] / np.sqrt(values[kept])
+
+
+def least_squares(design: Floats, targets: Floats, weights: Floats) -> Floats:
+    root = inverse_root(design, weights)
+    return root @ (root.T @ ((design.T * weights) @ targets))
+
+
+def _sum_by(codes: Integers, values: Floats, count: int) -> Floats:
+    sums = np.zeros((count, values.shape[1]))
+    np.add.at(sums, codes, values)
+    return sums

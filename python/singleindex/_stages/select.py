@@ -1,0 +1,128 @@
+"""Chooses the variables: search on ranks, then confirm and complete on y itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._columns.source import Runner
+from .._input.sample import Sample
+from .._native import core
+from .._types import Floats
+from .dependence import least_squares
+from .problem import Problem
+from .refine import GROSS_OUTLIERS, WorkingFit, degree_range, refine, scaled_columns
+from .screen import ScreenSettings, SearchPath, first_scores, index_search, tensor_screen
+
+# A variable has already paid the full price on ranks. Confirmation asks whether it moves the mean
+# at all, and a full price again would lose true variables to the statistic's own noise.
+CONFIRMING_SHARE = 0.5
+_CONTROL_ROUNDS = 4
+_TOLERANCE = 1e-2
+
+
+@dataclass(frozen=True)
+class Selection:
+    fit: WorkingFit  # With gross outliers limited, and a link as flexible as the data ask for.
+    path: SearchPath
+    capped: bool
+
+
+@dataclass(frozen=True)
+class Screened:
+    support: list[int]
+    path: SearchPath
+    scores: Floats
+    capped: bool
+
+
+def rough_fit(
+    sample: Sample, problem: Problem, support: list[int], theta: Floats, start_degree: int
+) -> WorkingFit:
+    """The fit that variables are judged by."""
+    x = scaled_columns(sample, support)
+    options = {"start_degree": start_degree, "huber": GROSS_OUTLIERS, "tolerance": _TOLERANCE}
+    return refine(problem, support, x, theta, degree_range(None, len(sample.y)), **options)
+
+
+def confirm(sample: Sample, fit: WorkingFit, threshold: float) -> WorkingFit:
+    """Drops, weakest first, the variables whose robust Wald statistic is under the threshold.
+
+    Ranks see more than the mean: a column that only scales skewed noise shifts them, and so does
+    the link's approximation error when there is little noise.
+    """
+    while optional := [k for k, column in enumerate(fit.support) if column not in sample.include]:
+        wald = fit.wald()
+        weakest = min(optional, key=lambda k: wald[k])
+        if wald[weakest] >= threshold:
+            break
+        support = fit.support[:weakest] + fit.support[weakest + 1 :]
+        # Correlated columns take over the dropped one's part of the index.
+        theta = least_squares(np.delete(fit.x.values, weakest, 1), fit.native.z, sample.weights)
+        theta = theta if theta.any() else np.ones_like(theta)
+        fit = rough_fit(sample, fit.problem, support, theta, fit.degree)
+    return fit
+
+
+def _complete(
+    sample: Sample, source: core.Source, fit: WorkingFit, price: float, most: int
+) -> WorkingFit:
+    """Adds variables that show on y but not on its ranks, which flatten a steep link."""
+    problem = fit.problem
+    while 0 < len(fit.support) < most:
+        moves = core.best_additions(
+            source, problem.native, fit.support, fit.x.values, fit.native, 2
+        )
+        larger = (
+            rough_fit(sample, problem, [*fit.support, column], theta, fit.degree)
+            for column, gain, theta in moves
+            if gain >= price
+        )
+        accepted = next((other for other in larger if other.wald()[-1] >= price), None)
+        if accepted is None:
+            break
+        fit = accepted
+    return fit
+
+
+def select(
+    sample: Sample,
+    problem: Problem,
+    source: core.Source,
+    settings: ScreenSettings,
+    thorough: bool = True,
+) -> Selection:
+    price = settings.price(problem.effective_rows, sample.matrix.shape[1])
+    # A likelihood, or the raw response, needs no second opinion.
+    on_ranks = settings.ranks and not problem.logistic
+    control_coefs = problem.linear_control_coefs()
+    seen: list[set[int]] = []
+    for _ in range(_CONTROL_ROUNDS):
+        found = index_search(sample, problem, control_coefs, source, settings, thorough)
+        fit = rough_fit(sample, problem, found.support, found.theta, found.degree)
+        if on_ranks:
+            fit = confirm(sample, fit, CONFIRMING_SHARE * price)
+        # The ranks depend on gamma, and gamma on the link: repeat until the set stands.
+        if not on_ranks or len(control_coefs) == 0 or not fit.support or set(fit.support) in seen:
+            break
+        seen.append(set(fit.support))
+        control_coefs = fit.native.control_coefs
+    if on_ranks:
+        completed = _complete(sample, source, fit, price, settings.most_features(sample))
+        if completed is not fit:
+            fit = confirm(sample, completed, CONFIRMING_SHARE * price)
+    return Selection(fit, settings.path(found, problem), found.capped)
+
+
+def run_screen(sample: Sample, runner: Runner, settings: ScreenSettings) -> Screened:
+    """Either search, as a screen. The paper's sees the columns exactly as they are."""
+    source = runner.open(sample, limit_wild=settings.basis == "index")
+    problem = Problem.of(sample).discounted(source)
+    searched = settings.searched(problem, np.empty(0))
+    units = 1.0 if settings.ranks else min(problem.y_scale, 1e150) ** 2
+    if settings.basis == "index":
+        selection = select(sample, problem, source, settings)
+        scores = units * first_scores(searched, source)
+        return Screened(selection.fit.support, selection.path, scores, selection.capped)
+    found = tensor_screen(sample, searched, source, settings)
+    path = settings.path(found, problem)
+    return Screened(found.support, path, units * found.first_gains, found.capped)
