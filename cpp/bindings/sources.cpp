@@ -72,16 +72,22 @@ class RemoteSource final : public Source {
   BlockOptions options_;
 };
 
+// The view, with a share in the arrays it reads. Only Python objects own it, so the last owner
+// lets go with the GIL held.
+std::shared_ptr<Columns> owning(const std::shared_ptr<Columns>& view, const py::object& arrays) {
+  return {std::make_shared<std::pair<std::shared_ptr<Columns>, py::object>>(view, arrays), view.get()};
+}
+
 template <class T>
 void bind_dense(py::module_& module) {
   module.def(
       "dense_columns",
       [](const py::array_t<T, 0>& x, Indices rows) {
         constexpr py::ssize_t kSize = sizeof(T);
-        return dense_columns(x.data(), x.shape(0), x.shape(1), x.strides(0) / kSize,
-                             x.strides(1) / kSize, std::move(rows));
+        return owning(dense_columns(x.data(), x.shape(0), x.shape(1), x.strides(0) / kSize,
+                             x.strides(1) / kSize, std::move(rows)), x);
       },
-      py::arg().noconvert(), py::arg(), py::keep_alive<0, 1>());
+      py::arg().noconvert(), py::arg());
 }
 
 template <class I>
@@ -91,11 +97,10 @@ void bind_sparse(py::module_& module) {
       "sparse_columns",
       [](const py::array_t<double, py::array::c_style>& values, const Positions& row_of,
          const Positions& starts, Index stored_rows, Indices rows) {
-        return sparse_columns(values.data(), row_of.data(), starts.data(), stored_rows,
-                              starts.size() - 1, std::move(rows));
+        return owning(sparse_columns(values.data(), row_of.data(), starts.data(), stored_rows,
+                              starts.size() - 1, std::move(rows)), py::make_tuple(values, row_of, starts));
       },
-      py::arg().noconvert(), py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(),
-      py::keep_alive<0, 1>(), py::keep_alive<0, 2>(), py::keep_alive<0, 3>());
+      py::arg().noconvert(), py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg());
 }
 
 }  // namespace
@@ -141,7 +146,7 @@ void bind_sources(py::module_& module) {
              return new BlockSource(Block(view, std::move(weights), options, cache),
                                     interruptible(threads, on_pass));
            }),
-           py::keep_alive<1, 2>(), py::keep_alive<1, 9>());
+           py::keep_alive<1, 9>());
 
   py::class_<RemoteSource, Source>(module, "RemoteSource", py::module_local())
       .def(py::init<py::object, Index, Vector, Indices, bool, int, py::handle>(),

@@ -14,14 +14,15 @@ constexpr Index kRowsPerTask = 2048;
 // one multiplication a row from operands that stay in cache.
 void fill_rows(const MatrixView& x, Index degree, bool weighted, const Context& context,
                Eigen::Ref<Matrix> out) {
-  Matrix single(x.rows(), x.cols() * (degree + 1));
-  for (Index j = 0; j < x.cols(); ++j) {
-    hermite(x.col(j), single.middleCols(j * (degree + 1), degree + 1));
-  }
   Matrix leading(x.rows(), degree + 1);
   leading.col(0).setOnes();
   if (weighted) {
     leading.col(0) = x.rowwise().squaredNorm().unaryExpr([](double s) { return std::exp(-s / 4); });
+  }
+  Matrix single(x.rows(), x.cols() * (degree + 1));
+  for (Index j = 0; j < x.cols(); ++j) {
+    // Where the weight underflows the polynomial may overflow; their product is zero.
+    hermite((leading.col(0).array() > 0).select(x.col(j), 0), single.middleCols(j * (degree + 1), degree + 1));
   }
   out.col(0) = leading.col(0);
 

@@ -30,11 +30,14 @@ void offer(const VectorView& scores, Index first, Index keep, std::vector<Candid
   double bar = length(leaders) == keep ? leaders.front().score : 0;
   for (Index j = 0; j < scores.size(); ++j) {
     if (!(scores[j] > bar)) continue;
+    // Rounded, so that copies of a column in other units tie as well.
+    const double score = static_cast<float>(std::min(scores[j], 1e38));
+    if (score <= bar) continue;
     if (length(leaders) == keep) {
       std::pop_heap(leaders.begin(), leaders.end());
       leaders.pop_back();
     }
-    leaders.push_back({first + j, scores[j]});
+    leaders.push_back({first + j, score});
     std::push_heap(leaders.begin(), leaders.end());
     if (length(leaders) == keep) bar = leaders.front().score;
   }

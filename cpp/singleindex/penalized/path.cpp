@@ -92,7 +92,9 @@ class PathFollower {
     const Vector left_out = z_.array() - leverage / (1 - leverage) * solver_.residual().array() *
                                              multiplier_.array() /
                                              (squares + 1e-2 * squares.mean());
-    LinkFit fit = fit_link(problem_, left_out, {options_.degree, Tails::kLinear}, eta_);
+    // A bend that is only noise would feed back into the index through the row weights.
+    const DegreeChoice by_bic{1, std::log(problem_.effective_rows)};
+    LinkFit fit = fit_link(problem_, left_out, {options_.degree, Tails::kLinear}, eta_, &by_bic);
     fit.link = with_safe_ends(fit.link, left_out);
     const Vector slope = fit.link.evaluate(z_, 1);
     if (!(slope.dot(problem_.weights) > 0)) return false;

@@ -11,7 +11,7 @@ struct PathOptions {
   Vector alphas;          // Descending.
   bool relative = false;  // Whether they are shares of the level at which the first column enters.
   double tolerance = 1e-8;
-  Index degree = 1;  // Of the link.
+  Index degree = 1;  // The link's highest.
 };
 
 // The solution at one level: eta = controls * control_coefs + link(sum coefs * (x - centers)).

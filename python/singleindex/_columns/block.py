@@ -9,6 +9,7 @@ from .._native import core
 from .._types import Integers
 
 _SMALLEST_BUDGET = 2**28
+_LARGEST_BUDGET = 2**32
 # The 16-bit copy of a float64 matrix takes a quarter of its size.
 _BUDGET_SHARE = 0.3
 
@@ -17,7 +18,7 @@ def cache_budget(data: Any, in_memory: bool) -> int:
     """The bytes that passes may keep. Columns past the budget are recomputed in each pass."""
     if not in_memory or sparse.issparse(data):
         return _SMALLEST_BUDGET
-    return max(_SMALLEST_BUDGET, int(_BUDGET_SHARE * data.nbytes))
+    return min(max(_SMALLEST_BUDGET, int(_BUDGET_SHARE * data.nbytes)), _LARGEST_BUDGET)
 
 
 def view_columns(data: Any, rows: Integers) -> core.Columns:

@@ -26,7 +26,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     l1_ratio : float in (0, 1]
         The penalty's share that is not ridge.
     degree : "auto" or int
-        The link's degree. "auto" tries 1, 2 and 4.
+        The link's highest degree. "auto" tries 1, 2 and 4.
     include : list of positions or names, optional
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional

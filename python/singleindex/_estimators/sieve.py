@@ -1,5 +1,6 @@
 """Dong and Tu's estimator: screen, weighted SCAD, recovery, refit."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,11 @@ from .._stages.findings import examine
 from .._stages.penalized import Penalty
 from .._stages.problem import Problem, Scaled
 from .._stages.recovery import RECOVERIES
-from .._stages.refine import WorkingFit, refine, scaled_columns
 from .._stages.screen import ScreenSettings
-from .._stages.select import CONFIRMING_SHARE, Screened, confirm, rough_fit, run_screen
-from .._stages.sieve import Sieve, SieveFit, gaussian_weights, require_basis_room
-from .._types import Flags, Floats
+from .._stages.select import Screened, rough_fit, run_screen
+from .._stages.sieve import Sieve, gaussian_weights, require_basis_room
+from .._stages.sieve_index import closed_form, stepwise_from_terms
+from .._types import Floats
 from .base import SingleIndexRegressorBase
 from .recipes import final_fit
 from .screen import ForwardScreen
@@ -48,8 +49,8 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     tuning : {"bic", "gcv", "cv"}
         How to choose the penalty level.
     refine : bool
-        Improve the recovered index by Gauss-Newton, with a link of at most `degree`, and drop
-        variables that it does not confirm.
+        Improve the recovered index by Gauss-Newton on all rows, with a link of at most `degree`,
+        and let that fit drop and add variables among the screened ones.
     include : list of positions or names, optional
         Columns that are always kept; their linear terms are not penalised.
     standardize : bool
@@ -198,20 +199,24 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         problem = Problem.of(sample).discounted(source)
 
         raw = sample.matrix.take(columns, sample.rows)
+        narrow = sample.on_columns(raw, np.flatnonzero(np.isin(columns, sample.include)).tolist())
         x = Scaled(raw, np.zeros(len(columns)), np.ones(len(columns)))
         if self.standardize:
             x = Scaled(*core.standardize(raw, sample.weights, False))
         weighed = ~np.isin(columns, bounded) & (self.weighting == "gaussian")
-        included = np.isin(columns, sample.include)
         weighted = problem.reweighted(gaussian_weights(x.values[:, weighed], sample.weights))
-        terms, path = sieve.fit(x.values, weighted, np.flatnonzero(included).tolist(), degree)
+        terms, path = sieve.fit(x.values, weighted, narrow.include, degree)
 
+        tails = {"polynomial_tails": self.tails == "polynomial"}
         if self.refine:
-            fit, flexible = self._refined(sample, problem, columns, x, terms)
+            price = ScreenSettings().price(problem.effective_rows, sample.matrix.shape[1])
+            flexible = stepwise_from_terms(narrow, problem, x, terms, runner, price)
+            fit = final_fit(narrow, flexible, (1, min(terms.degree, len(raw) - 2)), **tails)
             on_theta = fit.index_influence()
         else:
-            fit, on_theta = self._closed_form(problem, columns, x, terms, weighed, included)
-            flexible = rough_fit(sample, problem, fit.support, fit.native.theta, fit.degree)
+            fit, on_theta = closed_form(narrow, problem, x, terms, self.recovery, weighed, **tails)
+            flexible = rough_fit(narrow, problem, fit.support, fit.native.theta, fit.degree)
+        fit, flexible = (replace(f, support=columns[f.support].tolist()) for f in (fit, flexible))
         positions = np.flatnonzero(terms.active)
         coefs = problem.y_scale * terms.coefs[positions] + problem.y_center * (positions == 0)
         return Result(
@@ -226,54 +231,3 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             capped=screened is not None and screened.capped,
             converged=terms.converged and fit.native.converged,
         )
-
-    def _refined(
-        self, sample: Sample, problem: Problem, columns: Any, x: Scaled, terms: SieveFit
-    ) -> tuple[WorkingFit, WorkingFit]:
-        """The final fit on every variable in a surviving term, and its twin with a free degree."""
-        used = terms.powers[terms.active].any(axis=0) | np.isin(columns, sample.include)
-        support = columns[used].tolist()
-        factors = scaled_columns(sample, support).scales / x.scales[used]
-        starts = [RECOVERIES["rank1"](*terms.block_terms(k))[used] * factors for k in terms.degrees]
-        fits = [
-            rough_fit(sample, problem, support, theta, terms.degree)
-            for theta in starts or [factors]
-        ]
-        flexible = min(fits, key=lambda fit: float(np.abs(fit.residual).sum()))
-        price = ScreenSettings().price(problem.effective_rows, sample.matrix.shape[1])
-        flexible = confirm(sample, flexible, CONFIRMING_SHARE * price)
-        degrees = 1, min(terms.degree, len(sample.y) - 2)
-        return final_fit(
-            sample, flexible, degrees, polynomial_tails=self.tails == "polynomial"
-        ), flexible
-
-    def _closed_form(
-        self,
-        problem: Problem,
-        columns: Any,
-        x: Scaled,
-        terms: SieveFit,
-        weighed: Flags,
-        included: Flags,
-    ) -> tuple[WorkingFit, Floats]:
-        """Theta from the lowest block that yields one, and the link of (2.14)."""
-        recover = RECOVERIES[self.recovery]
-        theta, on_theta = np.zeros(len(columns)), np.zeros(x.values.shape)
-        for degree in terms.degrees:
-            theta = recover(*terms.block_terms(degree))
-            if theta.any():
-                on_theta = terms.index_influence(degree, recover)
-                break
-        used = (theta != 0) | (included & theta.any())
-        tail_index = x.values[:, weighed] @ theta[weighed]
-        fit = refine(
-            problem.reweighted(gaussian_weights(tail_index[:, None], problem.weights)),
-            columns[used].tolist(),
-            Scaled(x.values[:, used], x.centers[used], x.scales[used]),
-            theta[used],
-            (max(terms.degrees, default=1),) * 2,
-            only_degrees=terms.degrees,
-            polynomial_tails=self.tails == "polynomial",
-            move_index=False,
-        )
-        return fit, on_theta[:, used]

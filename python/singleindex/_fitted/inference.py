@@ -33,15 +33,15 @@ def _link_influence(fit: WorkingFit, on_theta: Floats) -> tuple[Floats, Floats]:
     return direct - on_theta @ follows.T, leverage
 
 
-def mean_slopes(fit: WorkingFit) -> Floats:
+def _mean_slopes(fit: WorkingFit) -> Floats:
     """The derivative of each row's mean in z."""
     return fit.slope() * (fit.mean * (1 - fit.mean) if fit.problem.logistic else 1)
 
 
-def _effect_stderr(fit: WorkingFit, on_theta: Floats, on_link: Floats) -> Floats:
+def _effect_stderr(fit: WorkingFit, weights: Floats, on_theta: Floats, on_link: Floats) -> Floats:
     """The delta method for theta_j * mean(d mean / dz), over the fit and over the rows drawn."""
     problem, native = fit.problem, fit.native
-    shares = problem.weights / len(problem.y)
+    shares = weights / len(weights)
     gain, bend = shares, np.zeros_like(shares)
     if problem.logistic:
         gain = shares * fit.mean * (1 - fit.mean)
@@ -50,7 +50,7 @@ def _effect_stderr(fit: WorkingFit, on_theta: Floats, on_link: Floats) -> Floats
     by_link[len(native.control_coefs) :] += gain @ fit.link_terms(1)
     by_theta = (gain * native.link.evaluate(native.z, 2) + bend * fit.slope()) @ fit.x.values
 
-    slopes = mean_slopes(fit)
+    slopes = _mean_slopes(fit)
     average = shares @ slopes
     fitted = np.outer(on_link @ by_link + on_theta @ by_theta, native.theta) + average * on_theta
     drawn = np.outer(shares * (slopes - average), native.theta)
@@ -89,7 +89,9 @@ def infer(
         ),
         coef_stderr=_unit_vector_stderr(theta, theta_root, 1 / fit.x.scales),
         std_coef_stderr=_unit_vector_stderr(theta, theta_root, units.deviations / fit.x.scales),
-        effect_stderr=_effect_stderr(fit, on_theta, on_link) * problem.y_scale / fit.x.scales,
+        effect_stderr=_effect_stderr(fit, problem.weights, on_theta, on_link)
+        * problem.y_scale
+        / fit.x.scales,
         control_stderr=np.linalg.norm(on_controls, axis=0) * control_factors,
         link=Link.of(finer.native.link, units.z_factor, problem.y_center, problem.y_scale),
         control_coefs=finer.native.control_coefs * control_factors,

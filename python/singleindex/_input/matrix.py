@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from numbers import Integral
+from decimal import Decimal
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,8 @@ def is_numeric(dtype: Any) -> bool:
     return dtype.kind in "biuf"
 
 
-def _require_numeric_columns(frame: Any) -> None:
+def _numeric_frame(frame: Any) -> Any:
+    """The frame, with pandas' columns of number objects converted. Any other column is an error."""
     dtypes = list(frame.dtypes)
     other = {dtype for dtype in set(dtypes) if not is_numeric(dtype)}
     for name, dtype in zip(frame.columns, dtypes, strict=True) if other else ():
@@ -121,10 +123,11 @@ def _require_numeric_columns(frame: Any) -> None:
                 "Convert it, encode it with sklearn.preprocessing.OneHotEncoder, or pass it as "
                 "covariates= if it is a control."
             )
+    return frame.mask(frame.isna(), np.nan).astype(np.float64) if other else frame
 
 
 def _holds_numbers(column: Any) -> bool:
-    return is_numeric(column.infer_objects().dtype)
+    return all(isinstance(value, Real | Decimal | np.bool_) for value in column.dropna())
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -162,7 +165,7 @@ def read_matrix(X: Any) -> Matrix:
     _check_shape(getattr(X, "shape", ()))
     names = None
     if is_frame(X):
-        _require_numeric_columns(X)
+        X = _numeric_frame(X)
         probe = BaseEstimator()
         validate_data(probe, X, skip_check_array=True)
         names = tuple(probe.feature_names_in_) if hasattr(probe, "feature_names_in_") else None

@@ -40,6 +40,10 @@ class Sample:
             groups=None if self.groups is None else self.groups[positions],
         )
 
+    def on_columns(self, values: Floats, include: list[int]) -> "Sample":
+        """The same rows, with these values as the whole matrix."""
+        return replace(self, matrix=Matrix(values), rows=np.arange(len(values)), include=include)
+
 
 def effective_size(weights: Floats) -> float:
     return float(weights.sum() ** 2 / (weights @ weights))
@@ -48,7 +52,9 @@ def effective_size(weights: Floats) -> float:
 def _vector(name: str, values: Any, length: int, warn: bool = False) -> Any:
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked (missing) values. Drop those rows.")
-    vector = column_or_1d(values, warn=warn) if np.ndim(values) != 1 else np.asarray(values)
+    vector = np.asarray(values)
+    if vector.ndim != 1:
+        vector = column_or_1d(vector, warn=warn)
     if len(vector) != length:
         raise ValueError(
             f"Found inconsistent numbers of samples: {name} has {len(vector)} rows, but X has "
@@ -72,7 +78,7 @@ def read_weights(sample_weight: Any, length: int) -> Floats:
     """One weight for each row of X, the largest being 1."""
     if sample_weight is None:
         return np.ones(length)
-    if np.ndim(sample_weight) == 0:
+    if np.isscalar(sample_weight):
         sample_weight = np.full(length, sample_weight)
     weights = _numbers("sample_weight", _vector("sample_weight", sample_weight, length))
     if (weights < 0).any() or not weights.any():

@@ -36,7 +36,7 @@ def read_folds(
     else:
         position = np.full(sample.matrix.shape[0], -1)
         position[sample.rows] = np.arange(len(sample.rows))
-        splits = check_cv(cv).split(np.empty((len(position), 1)), np.ravel(y), groups)
+        splits = check_cv(cv).split(np.empty((len(position), 1)), np.asarray(y).ravel(), groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
     folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]

@@ -1,6 +1,7 @@
 """A single-index fit on a few columns, and the tests of its variables."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,9 @@ class WorkingFit:
         return np.column_stack([self.problem.controls.values, self.link_terms()])
 
     def slope(self) -> Floats:
-        return self.native.link.evaluate(self.native.z, 1)
+        """g'(z). Without an index it is 1, as a first variable would enter linearly."""
+        z = self.native.z
+        return self.native.link.evaluate(z, 1) if self.support else np.ones_like(z)
 
     def curvature(self) -> Floats:
         """Each row's weight times the loss's second derivative."""
@@ -94,16 +97,37 @@ class WorkingFit:
         """The coefficients of the targets on the terms, under the loss's curvature."""
         return least_squares(terms, targets, self.curvature())
 
+    @cached_property
+    def _turns(self) -> Floats:
+        """The directions in which theta can move on the unit sphere, as columns."""
+        theta = self.native.theta
+        return (
+            np.linalg.svd(theta[None, :])[2][1:].T if len(theta) > 1 else np.empty((len(theta), 0))
+        )
+
+    @cached_property
+    def jacobian(self) -> Floats:
+        """Of the predictor, in the controls, the link and the turns of the index."""
+        turning = self.slope()[:, None] * (self.x.values @ self._turns)
+        return np.column_stack([self.linear_terms(), turning])
+
     def index_influence(self) -> Floats:
         """Each row's pull on theta, from the joint sandwich over controls, link and index."""
-        theta = self.native.theta
-        if len(theta) < 2:
-            return np.zeros((len(self.problem.y), len(theta)))
-        turns = np.linalg.svd(theta[None, :])[2][1:].T  # Tangent to the unit sphere.
-        jacobian = np.column_stack(
-            [self.linear_terms(), self.slope()[:, None] * (self.x.values @ turns)]
-        )
-        return self.influence(jacobian)[0][:, -turns.shape[1] :] @ turns.T
+        first = self.jacobian.shape[1] - self._turns.shape[1]
+        return self.influence(self.jacobian)[0][:, first:] @ self._turns.T
+
+    def omitted_scores(self, terms: Floats) -> tuple[Floats, Floats]:
+        """For terms outside the model: their scores, and rows P with P'P the scores' covariance.
+
+        The covariance comes from this fit's own residuals. Refitting with a term would shrink the
+        few residuals that favour it, and so overstate the evidence.
+        """
+        outside = terms - self.jacobian @ self.regress(self.jacobian, terms)
+        # What is left of a term that the model already holds is rounding error.
+        outside *= (outside**2).sum(axis=0) > 1e-10 * (terms**2).sum(axis=0)
+        pull = np.clip(self.residual, -self.native.threshold, self.native.threshold)
+        scores = outside * (self.problem.weights * pull)[:, None]
+        return scores.sum(axis=0), self.problem.dependence.pool(scores)
 
     def wald(self) -> Floats:
         """The robust chi-squared statistic of each variable."""

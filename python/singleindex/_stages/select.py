@@ -16,6 +16,8 @@ from .screen import ScreenSettings, SearchPath, first_scores, index_search, tens
 # A variable has already paid the full price on ranks. Confirmation asks whether it moves the mean
 # at all, and a full price again would lose true variables to the statistic's own noise.
 CONFIRMING_SHARE = 0.5
+# A score normalised by its own terms has lighter tails than chi-squared.
+_ROBUST_SHARE = 0.85
 _CONTROL_ROUNDS = 4
 _TOLERANCE = 1e-2
 
@@ -63,25 +65,29 @@ def confirm(sample: Sample, fit: WorkingFit, threshold: float) -> WorkingFit:
     return fit
 
 
-def _complete(
+def complete(
     sample: Sample, source: core.Source, fit: WorkingFit, price: float, most: int
 ) -> WorkingFit:
-    """Adds variables that show on y but not on its ranks, which flatten a steep link."""
-    problem = fit.problem
-    while 0 < len(fit.support) < most:
+    """Adds the variables that pay their price on y itself, then confirms the others again."""
+    problem, size = fit.problem, len(fit.support)
+    while len(fit.support) < most:
         moves = core.best_additions(
             source, problem.native, fit.support, fit.x.values, fit.native, 2
         )
-        larger = (
-            rough_fit(sample, problem, [*fit.support, column], theta, fit.degree)
-            for column, gain, theta in moves
-            if gain >= price
-        )
-        accepted = next((other for other in larger if other.wald()[-1] >= price), None)
-        if accepted is None:
+        moves = [move for move in moves if move[1] >= price]
+        if not moves:
             break
-        fit = accepted
-    return fit
+        x = scaled_columns(sample, [column for column, _, _ in moves]).values
+        scores, pooled = fit.omitted_scores(fit.slope()[:, None] * x)
+        robust = scores**2 > _ROBUST_SHARE * price * (pooled**2).sum(axis=0)
+        if not robust.any():
+            break
+        column, _, theta = moves[int(np.argmax(robust))]
+        larger = rough_fit(sample, problem, [*fit.support, column], theta, fit.degree)
+        if larger.wald()[-1] < price:
+            break
+        fit = larger
+    return fit if len(fit.support) == size else confirm(sample, fit, CONFIRMING_SHARE * price)
 
 
 def select(
@@ -106,10 +112,9 @@ def select(
             break
         seen.append(set(fit.support))
         control_coefs = fit.native.control_coefs
-    if on_ranks:
-        completed = _complete(sample, source, fit, price, settings.most_features(sample))
-        if completed is not fit:
-            fit = confirm(sample, completed, CONFIRMING_SHARE * price)
+    if on_ranks and fit.support:
+        # Ranks flatten a steep link, and with it the weakest variables.
+        fit = complete(sample, source, fit, price, settings.most_features(sample))
     return Selection(fit, settings.path(found, problem), found.capped)
 
 

@@ -1,0 +1,1 @@
+"""Studies of accuracy and speed. Run one with `python -m bench.NAME`."""

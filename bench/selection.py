@@ -1,0 +1,191 @@
+"""How often the right variables are found, beside the peers and under hazards."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import optimize
+from sklearn.metrics import r2_score
+
+from singleindex import SingleIndexClassifier, SingleIndexRegressor
+
+from . import designs, peers
+from .designs import COLUMNS, CURVES, MONOTONE_AND_QUADRATIC, Rng, base_case, noisy, sparse_index
+from .harness import heading, overlap, percent, replicate, row, run
+
+FIVE_CURVES = [*MONOTONE_AND_QUADRATIC, "z²", "sin 2z"]
+
+
+def _recover(method: Callable[[Any, Any], Any], design: Callable[[Rng], Any], rng: Rng) -> Any:
+    X, y, coef = design(rng)
+    return overlap(method(X, y), coef)
+
+
+def beside_peers(arguments: Namespace) -> None:
+    heading("Variables", "Link", *peers.SELECTORS)
+    for size in (2, 8):
+        for curve in FIVE_CURVES:
+            design = partial(base_case, curve=curve, size=size)
+            cells = []
+            for method, count in peers.SELECTORS.values():
+                found = replicate(
+                    partial(_recover, method, design), count, (size, curve), arguments
+                )
+                cells.append(percent(found[:, 0]))
+            row(size, curve, *cells)
+
+
+def weak_linear(arguments: Namespace) -> None:
+    heading("Noise over signal", "F1, SingleIndexRegressor", "F1, abess")
+    for level in (1, 1.4):
+        design = partial(base_case, curve="z", size=8, level=level)
+        scores = []
+        for method in (peers.ours, peers.abess_on_y):
+            _, true, false = replicate(partial(_recover, method, design), 100, level, arguments).T
+            scores.append(f"{np.mean(2 * true / (8 + true + false)):.3f}")
+        row(level, *scores)
+
+
+def _spoiled(rng: Rng, curve: str, hazard: str) -> Any:
+    X, y, coef = base_case(rng, curve, 4)
+    mean = CURVES[curve](X @ coef)
+    if hazard == "no noise":
+        y = mean
+    elif hazard == "70% zeros":
+        y = np.maximum(y - np.quantile(y, 0.7), 0)
+    elif hazard == "one wild cell":
+        X[rng.integers(len(y)), rng.choice(np.flatnonzero(coef))] = 999
+    else:
+        spread = np.exp(0.5 * X[:, rng.choice(np.flatnonzero(coef == 0))])
+        y = mean + 0.2 * mean.std() * spread * (rng.exponential(size=len(y)) - 1)
+    return X, y, coef
+
+
+def _difference(rng: Rng) -> Any:
+    X, _, coef = base_case(rng, "z", 2)
+    first, second = np.flatnonzero(coef)
+    X[:, second] = 0.99 * X[:, first] + np.sqrt(1 - 0.99**2) * X[:, second]
+    return X, noisy(rng, X @ coef), coef
+
+
+def recovery(arguments: Namespace) -> None:
+    def rates(cases: dict[Any, Callable[[Rng], Any]], count: int = 100) -> list[str]:
+        trials = {cell: partial(_recover, peers.ours, design) for cell, design in cases.items()}
+        return [percent(replicate(t, count, cell, arguments)[:, 0]) for cell, t in trials.items()]
+
+    heading("Case", *MONOTONE_AND_QUADRATIC)
+    large = {
+        c: partial(base_case, curve=c, size=20, n=1000, d=20_000) for c in MONOTONE_AND_QUADRATIC
+    }
+    row("20 variables, n = 1000, d = 20,000 (20 data sets)", *rates(large, 20))
+    unequal = {c: partial(base_case, curve=c, size=8, unequal=True) for c in MONOTONE_AND_QUADRATIC}
+    row("8 variables, weights from 1 to 4", *rates(unequal))
+    for hazard in ("no noise", "70% zeros", "one wild cell", "skewed noise scaled by a fifth"):
+        cases = {
+            (c, hazard): partial(_spoiled, curve=c, hazard=hazard) for c in MONOTONE_AND_QUADRATIC
+        }
+        row(f"4 variables, {hazard}", *rates(cases))
+    print()
+    others = {
+        f"{c}, 5 variables": partial(base_case, curve=c, size=5)
+        for c in ("abs z", "z³", "max(z, 0)", "exp(-z²)", "sign z")
+    }
+    others["cos 3z, 1 variable"] = partial(base_case, curve="cos 3z", size=1)
+    others["Difference of two columns correlated at 0.99"] = _difference
+    heading(*others)
+    row(*rates(others))
+
+
+NOISES: dict[str, Callable[[Rng, int], Any]] = {
+    "normal": lambda rng, n: rng.standard_normal(n),
+    "t₂": lambda rng, n: rng.standard_t(2, n),
+    "log-normal": lambda rng, n: rng.lognormal(size=n),
+    "90% zeros": lambda rng, n: rng.exponential(size=n) * (rng.random(n) < 0.1),
+    "binary": lambda rng, n: rng.integers(2, size=n),
+    "weights 1 to 5": lambda rng, n: rng.standard_normal(n),
+}
+
+
+def _selects_nothing(noise: str, n: int, d: int, rng: Rng) -> bool:
+    weights = rng.uniform(1, 5, n) if noise.startswith("weights") else None
+    model = SingleIndexRegressor().fit(
+        COLUMNS["AR(0.5)"](rng, n, d), NOISES[noise](rng, n), weights
+    )
+    return len(model.support_) == 0
+
+
+def pure_noise(arguments: Namespace) -> None:
+    heading("n, d", *NOISES)
+    for shape in ((100, 2000), (400, 2000), (200, 10)):
+        trials = {noise: partial(_selects_nothing, noise, *shape) for noise in NOISES}
+        empty = [replicate(t, 100, (noise, shape), arguments) for noise, t in trials.items()]
+        row("{}, {}".format(*shape), *map(percent, empty))
+
+
+def _awkward(columns: str, noise: str, loss: str, rng: Rng) -> Any:
+    X, coef = COLUMNS[columns](rng, 1400, 2000), sparse_index(rng, 2000, 5)
+    z = X @ coef
+    mean = CURVES["tanh z + 0.3z"](z)
+    y = noisy(rng, mean[:400], spread=designs.growing(z[:400]) if noise == "growing" else 1)
+    if noise == "2% moved by 15":
+        y[rng.choice(400, 8, replace=False)] += 15 * rng.choice([-1, 1], 8)
+    model = SingleIndexRegressor(loss=loss).fit(X[:400], y)
+    return *overlap(model.support_, coef)[1:], r2_score(mean[400:], model.predict(X[400:]))
+
+
+def awkward_data(arguments: Namespace) -> None:
+    heading("Columns", "Noise", "Loss", "Found", "False", "Median R²", "Least R²")
+    cases = [(columns, "normal", "squared_error") for columns in list(COLUMNS)[1:]]
+    cases.append(("AR(0.5)", "growing", "squared_error"))
+    for columns in ("AR(0.5)", "t₃"):
+        cases += [(columns, "2% moved by 15", loss) for loss in ("squared_error", "huber")]
+    for case in cases:
+        true, false, r2 = replicate(partial(_awkward, *case), 100, case[:2], arguments).T
+        row(
+            *case,
+            f"{true.mean():.2f}",
+            f"{false.mean():.2f}",
+            f"{np.median(r2):.3f}",
+            f"{r2.min():.3f}",
+        )
+
+
+def _index_errors(curve: str, rng: Rng) -> Any:
+    X, y, coef = base_case(rng, curve, 8)
+    support = np.flatnonzero(coef)
+
+    def residuals(p: Any) -> Any:
+        return y - p[0] - p[1] * CURVES[curve](X[:, support] @ p[2:] / np.linalg.norm(p[2:]))
+
+    oracle = np.zeros_like(coef)
+    oracle[support] = optimize.least_squares(residuals, [0, 1, *coef[support]]).x[2:]
+    estimates = SingleIndexRegressor().fit(X, y).coef_, oracle / np.linalg.norm(oracle)
+    return [min(np.sum((e - coef) ** 2), np.sum((e + coef) ** 2)) for e in estimates]
+
+
+def index_error(arguments: Namespace) -> None:
+    heading("Link", "Error over the oracle's", "Without failed searches", "Failed searches")
+    for curve in FIVE_CURVES[:4]:
+        errors = replicate(partial(_index_errors, curve), 100, (8, curve), arguments)
+        found = errors[:, 0] < 0.1
+        ratios = [np.sqrt(e[:, 0].mean() / e[:, 1].mean()) for e in (errors, errors[found])]
+        row(curve, *(f"{ratio:.2f}" for ratio in ratios), (~found).sum())
+
+
+def _labels(logit: str, rng: Rng) -> bool:
+    X, z, coef = base_case(rng, "z", 4, n=1000, level=0)
+    y = rng.logistic(size=len(z)) < 3 * (z if logit == "3z" else z**2 - 1)
+    return overlap(SingleIndexClassifier().fit(X, y).support_, coef)[0]
+
+
+def classifier(arguments: Namespace) -> None:
+    heading("Logit", "Exact recovery")
+    for logit in ("3z", "3(z² - 1)"):
+        row(logit, percent(replicate(partial(_labels, logit), 100, logit, arguments)))
+
+
+if __name__ == "__main__":
+    parts = beside_peers, weak_linear, recovery, pure_noise, awkward_data, index_error, classifier
+    run(__doc__, {part.__name__: part for part in parts})

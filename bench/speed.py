@@ -1,0 +1,184 @@
+"""Timings beside the peers, with accuracy. Run it on an otherwise idle machine."""
+
+import warnings
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+from sklearn.linear_model import LassoCV
+from threadpoolctl import threadpool_limits
+
+from singleindex import (
+    ForwardScreen,
+    HermiteFeatures,
+    SingleIndexRegressor,
+    SingleIndexRegressorCV,
+    penalized_path,
+)
+
+from . import peers
+from .designs import COLUMNS, base_case
+from .harness import alternate, heading, load, overlap, row, run
+
+ROUNDS = 7
+
+
+def _times(ours: float, theirs: float) -> list[str]:
+    return [
+        f"{1000 * ours:.3g} ms" if ours < 1 else f"{ours:.2f} s",
+        f"{1000 * theirs:.3g} ms" if theirs < 1 else f"{theirs:.2f} s",
+        f"{theirs / ours:.1f}",
+    ]
+
+
+def _found(selected: Any, coef: Any) -> str:
+    return "{} + {}".format(*overlap(selected, coef)[1:])
+
+
+def search(arguments: Namespace) -> None:
+    rng = np.random.default_rng(arguments.seed)
+    heading(
+        "n", "Link", "Order", "Ours", "abess", "Ratio", "Ours, true + false", "abess, true + false"
+    )
+    for n in (1000, 400):
+        for curve in ("logistic(2z)", "z + z²", "pure noise"):
+            X, y, coef = base_case(rng, "z" if curve == "pure noise" else curve, 8, n, 20_000)
+            if curve == "pure noise":
+                y, coef = rng.standard_normal(n), 0 * coef
+            for order in "CF":
+                X = np.asarray(X, order=order)
+                calls = (
+                    partial(SingleIndexRegressor(n_jobs=1).fit, X, y),
+                    partial(peers.abess_on_y, X, y),
+                )
+                times, (model, theirs) = alternate(calls, ROUNDS)
+                row(
+                    n,
+                    curve,
+                    order,
+                    *_times(*times),
+                    _found(model.support_, coef),
+                    _found(theirs, coef),
+                )
+
+
+def small(arguments: Namespace) -> None:
+    rng = np.random.default_rng(arguments.seed)
+    heading("Link", "Ours", "LassoCV", "Ratio", "Ours, true + false", "LassoCV, true + false")
+    for curve in ("logistic(2z)", "z + z²"):
+        for size in (4, 8):
+            X, y, coef = base_case(rng, curve, size, d=10)
+            calls = [
+                partial(model.fit, X, y) for model in (SingleIndexRegressor(n_jobs=1), LassoCV())
+            ]
+            times, models = alternate(calls, 31)
+            row(
+                f"{curve}, {size} variables",
+                *_times(*times),
+                *(_found(np.flatnonzero(m.coef_), coef) for m in models),
+            )
+
+
+def _eight_steps(X: Any, y: Any, threads: int) -> Any:
+    screen = ForwardScreen("tensor", patience=8, max_features=8, n_jobs=threads)
+    return screen.fit(X, y).order_
+
+
+def tensor_screen(arguments: Namespace) -> None:
+    rng = np.random.default_rng(arguments.seed)
+    X, y, coef = base_case(rng, "z + z²", 8, 1000, 20_000)
+    left = rng.standard_normal((500, 1000))
+    heading("Order", "Eight steps", "Product", "Ratio", "Two threads", "Gain", "True + false")
+    for order in "CF":
+        X = np.asarray(X, order=order)
+        steps = partial(_eight_steps, X, y)
+        times, results = alternate(
+            [partial(steps, 1), partial(np.matmul, left, X), partial(steps, 2)], ROUNDS
+        )
+        gain = f"{times[0] / times[2]:.2f}"
+        row(order, *_times(*times[:2]), _times(times[2], 1)[0], gain, _found(results[0], coef))
+
+
+def _scad_quality(X: Any, y: Any, alphas: Any, coefs: Any) -> tuple[Any, float]:
+    """The objective at each level, and the worst violation of the optimality conditions."""
+    size, level, residuals = np.abs(coefs), alphas[:, None], y - coefs @ X.T
+    capped = np.minimum(size, 3.7 * level)
+    bent = np.maximum(capped - level, 0)
+    objective = (residuals**2).mean(axis=1) / 2 + (level * capped - bent**2 / 5.4).sum(axis=1)
+    pulls = residuals @ X / len(y)
+    violations = np.where(
+        size > 0, np.abs(pulls - np.sign(coefs) * (level - bent / 2.7)), np.abs(pulls) - level
+    )
+    return objective, violations.max()
+
+
+def scad_path(arguments: Namespace) -> None:
+    rng = np.random.default_rng(arguments.seed)
+    heading(
+        "n, d",
+        "Down to",
+        "Ours",
+        "skglm",
+        "Ratio",
+        "Objective over skglm's",
+        "Violation, ours",
+        "skglm",
+    )
+    for n, d in ((1000, 5000), (500, 20_000)):
+        X = np.asfortranarray(stats.zscore(COLUMNS["AR(0.5)"](rng, n, d)))
+        y = X[:, rng.choice(d, 10, replace=False)] @ rng.choice([-1, 1], 10) + rng.standard_normal(
+            n
+        )
+        y -= y.mean()
+        for lowest in (0.05, 0.01):
+            alphas = np.abs(X.T @ y).max() / n * np.geomspace(1, lowest, 100)
+            calls = (
+                partial(penalized_path, X, y, alphas=alphas, n_jobs=1),
+                partial(peers.skglm_path, X, y, alphas, 1e-7),
+            )
+            times, (ours, theirs) = alternate(calls, 3)
+            (mine, violation), (other, its) = (
+                _scad_quality(X, y, alphas, c) for c in (ours.coefs, theirs)
+            )
+            row(
+                f"{n}, {d:,}",
+                lowest,
+                *_times(*times),
+                f"{np.mean(mine / other):.4f}",
+                f"{violation:.0e}",
+                f"{its:.0e}",
+            )
+
+
+def basis(arguments: Namespace) -> None:
+    X = np.random.default_rng(arguments.seed).standard_normal((2000, 10))
+    features = HermiteFeatures(6, weighted=True, n_jobs=1).fit(X)
+    times, (terms, _) = alternate(
+        [partial(features.transform, X), partial(np.full, (2000, 8008), 1.0)], 15
+    )
+    last = special.eval_hermitenorm(6, X[:, -1]) / np.sqrt(720) * np.exp(-(X**2).sum(axis=1) / 4)
+    heading("Basis", "Filling", "Ratio", "Error of the last term")
+    row(*_times(*times), f"{np.abs(terms[:, -1] - last).max():.0e}")
+
+
+def cross_validated(arguments: Namespace) -> None:
+    heading(
+        "Data", "SingleIndexRegressorCV", "LassoCV", "Ratio", "Ours, selected", "LassoCV, selected"
+    )
+    for name in ("riboflavin", "rat_eye"):
+        X, y = load(name)
+        calls = (
+            partial(SingleIndexRegressorCV(n_jobs=1).fit, X, y),
+            partial(LassoCV().fit, stats.zscore(X), y),
+        )
+        times, models = alternate(calls, 3)
+        row(name, *_times(*times), *(np.count_nonzero(model.coef_) for model in models))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    parts = search, small, tensor_screen, scad_path, basis, cross_validated
+    with threadpool_limits(1):
+        run(__doc__, {part.__name__: part for part in parts})

@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import optimize
+from sklearn.metrics import r2_score
+
+from singleindex import ForwardScreen, SearchLimitWarning, SingleIndexRegressor
+from singleindex.datasets import make_single_index
+
+
+def finds(X, y, coef, **options):
+    return list(SingleIndexRegressor(**options).fit(X, y).support_) == list(np.flatnonzero(coef))
+
+
+def count(trial, seeds=8):
+    return sum(trial(np.random.default_rng(seed)) for seed in range(seeds))
+
+
+@pytest.mark.parametrize(
+    ("link", "least"), [("sigmoid", 7), ("exp", 7), ("quadratic", 7), ("square", 6), ("sine", 4)]
+)
+def test_eight_variables(link, least):
+    assert (
+        count(lambda rng: finds(*make_single_index(400, 2000, 8, link=link, random_state=rng)))
+        >= least
+    )
+
+
+@pytest.mark.parametrize(("d", "size"), [(1, 1), (5, 2), (5, 5), (50_000, 3)])
+def test_any_width(d, size):
+    assert finds(*make_single_index(150, d, size))
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        lambda rng: rng.standard_t(2, 100),
+        lambda rng: rng.lognormal(size=100),
+        lambda rng: rng.exponential(size=100) * (rng.random(100) < 0.1),
+        lambda rng: rng.integers(2, size=100),
+    ],
+)
+def test_pure_noise_selects_nothing(noise):
+    assert count(lambda rng: finds(rng.normal(size=(100, 500)), noise(rng), []), 10) >= 9
+
+
+@pytest.mark.parametrize("hazard", ["noiseless", "zeros", "wild cell", "scaled noise", "outliers"])
+def test_hazards(hazard):
+    def trial(rng):
+        X, y, coef = make_single_index(400, 500, 4, link="exp", noise=0, random_state=rng)
+        noisy = y + 0.2 * y.std() * rng.normal(size=400)
+        if hazard == "wild cell":
+            X[0, np.argmax(coef)] = 999
+        responses = {
+            "noiseless": y,
+            "zeros": np.maximum(noisy - np.quantile(noisy, 0.7), 0),
+            "scaled noise": y
+            + 0.3 * np.exp(X[:, np.argmin(abs(coef))] / 2) * (rng.exponential(size=400) - 1),
+            "outliers": noisy + 50 * (np.arange(400) < 8),
+        }
+        return finds(X, responses.get(hazard, noisy), coef)
+
+    assert count(trial) >= 7
+
+
+def test_a_wild_cell_spoils_neither_index_nor_predictions():
+    X, y, coef = make_single_index(400, 100, 4, link="quadratic")
+    dirty = X.copy()
+    dirty[3, np.argmax(coef)] = 999
+    model = SingleIndexRegressor().fit(dirty, y)
+    assert_allclose(model.coef_, coef, atol=0.05)
+    assert model.score(X, y) > 0.85
+
+
+def test_a_signal_with_no_low_hermite_term():
+    assert finds(*make_single_index(400, 2000, 1, link=lambda z: np.cos(3 * z)))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_signal_in_the_difference_of_two_near_copies(sign):
+    X, _, _ = make_single_index(400, 2000, 1)
+    X[:, 1500] = sign * (0.99 * X[:, 3] + 0.14 * X[:, 1500])
+    y = X[:, 3] - sign * X[:, 1500] + 0.03 * np.random.default_rng(1).normal(size=400)
+    assert list(SingleIndexRegressor().fit(X, y).support_) == [3, 1500]
+
+
+def test_heavy_tailed_columns_predict_safely():
+    def trial(rng):
+        X = rng.standard_t(3, (2400, 100))
+        mean = np.tanh(z := X[:, :5].sum(1) / 5**0.5) + 0.3 * z
+        model = SingleIndexRegressor().fit(X[:400], mean[:400] + 0.2 * rng.normal(size=400))
+        assert np.abs(model.predict(X * 1e6)).max() < 100
+        return r2_score(mean[400:], model.predict(X[400:])) > 0.9
+
+    assert count(trial) == 8
+
+
+def test_huber_resists_outliers():
+    X, y, _ = make_single_index(400, 100, 5, link="sigmoid")
+    dirty = y + 15 * (np.arange(400) < 8)
+    assert SingleIndexRegressor(loss="huber").fit(X, dirty).score(X, y) > 0.95
+    assert SingleIndexRegressor().fit(X, dirty).score(X, y) < 0.5
+
+
+def test_the_fit_is_the_weighted_least_squares_optimum():
+    X, y, coef = make_single_index(300, 20, 3)
+    weights = np.random.default_rng(0).uniform(1, 5, 300)
+    model = SingleIndexRegressor().fit(X, y, weights)
+    x = X[:, model.support_]
+
+    def residuals(p):
+        return np.sqrt(weights) * (y - p[0] - x @ p[2:] - p[1] * (x @ p[2:]) ** 2)
+
+    best = optimize.least_squares(residuals, [0, 1, *coef[coef != 0]], xtol=1e-14, ftol=1e-14)
+    assert_allclose(np.sqrt(weights) * (y - model.predict(X)), best.fun, atol=1e-5)
+
+
+@pytest.mark.parametrize("link", ["sigmoid", "exp", "square", "sine"])
+@pytest.mark.parametrize("loss", ["squared_error", "huber"])
+def test_order_units_origin_and_threads_do_not_matter(link, loss):
+    rng = np.random.default_rng(0)
+    X, y, _ = make_single_index(400, 2500, 5, link=link)
+    model = SingleIndexRegressor(loss=loss, n_jobs=1).fit(X, y)
+    threaded = SingleIndexRegressor(loss=loss, n_jobs=3).fit(X, y)
+    assert_array_equal(threaded.predict(X), model.predict(X))
+
+    order = rng.permutation(2500)
+    moved = (X[:, order] + rng.uniform(-1e8, 1e8, 2500)) * 10 ** rng.uniform(-6, 6, 2500)
+    other = SingleIndexRegressor(loss=loss).fit(moved, 1e-6 * (y + 1e8 * y.std()))
+    assert sorted(order[other.support_]) == list(model.support_)
+    assert_allclose(
+        other.predict(moved) * 1e6 - 1e8 * y.std(), model.predict(X), atol=1e-6 * y.std(), rtol=0
+    )
+
+
+@pytest.mark.parametrize("d", [8, 300])
+def test_the_first_of_duplicate_columns_wins(d):
+    X, y, coef = make_single_index(200, d, 3)
+    model = SingleIndexRegressor().fit(np.hstack([X, 7 - 3 * X, X]), y)
+    assert list(model.support_) == list(np.flatnonzero(coef))
+    assert all(sorted(others) == [j + d, j + 2 * d] for j, others in model.stand_ins_.items())
+
+
+def test_a_cap_is_kept_and_reported():
+    X, y, _ = make_single_index(400, 100, 6, link="linear")
+    with pytest.warns(SearchLimitWarning, match="limit of 3"):
+        model = SingleIndexRegressor(max_features=3).fit(X, y)
+    assert len(model.support_) == 3
+    assert "stopped at its limit" in str(model.summary())
+    assert not SingleIndexRegressor(max_features=6).fit(X, y).capped_
+
+
+def test_include_and_a_fixed_degree():
+    X, y, coef = make_single_index(300, 100, 3)
+    model = SingleIndexRegressor(4, include=[0]).fit(X, y)
+    assert list(model.support_) == [0, *np.flatnonzero(coef)]
+    assert model.degree_ == 4
+
+
+def test_the_screen_is_the_regressors_engine():
+    X, y, coef = make_single_index(300, 200, 4, link="square")
+    screen = ForwardScreen().fit(X, y)
+    assert_array_equal(screen.transform(X), X[:, coef != 0])
+    assert set(screen.order_) > set(screen.support_)
+    raw = ForwardScreen(response="raw").fit(X, y)
+    explained = [np.var(np.polyval(np.polyfit(x, y, 2), x)) * 300 for x in X.T]
+    assert_allclose(raw.scores_, explained, rtol=0.02, atol=0.05)
