@@ -87,7 +87,7 @@ def test_a_memmap_streams_without_a_cache(genotypes, tmp_path, monkeypatch, kind
     X, y = genotypes
     expected = kind().fit(X, y)
     np.save(tmp_path / "x.npy", X.astype(np.int8, order=order))
-    monkeypatch.setattr(block, "_SMALLEST_BUDGET", 70_000)
+    monkeypatch.setattr(block, "_STREAMING_BUDGET", 70_000)
     model = kind().fit(np.load(tmp_path / "x.npy", mmap_mode="r"), y)
     attribute = "scores_" if kind is ForwardScreen else "coef_"
     assert_array_equal(getattr(model, attribute), getattr(expected, attribute))

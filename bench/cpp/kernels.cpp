@@ -46,7 +46,8 @@ void limit_write(benchmark::State& state) {
 void limit_product(benchmark::State& state) {
   const Matrix left = normal_matrix(500, kRows, 3);
   Matrix out(500, 2000);
-  measure(state, 0, 2.0 * kRows * out.size(), [&] { out.noalias() = left * wide().leftCols(2000); });
+  measure(state, 0, 2.0 * kRows * out.size(),
+          [&] { out.noalias() = left * wide().leftCols(2000); });
 }
 
 void basis(benchmark::State& state) {
@@ -83,7 +84,7 @@ void beam_pass(benchmark::State& state) {
 void tensor_steps(benchmark::State& state) {
   const Vector y = response();
   // Eight steps at degree 2 sum 165 moments and 44 products with residuals, for each column.
-  measure(state, 8 * 8.0 * wide().size(), 2.0 * 209 * wide().size(),
+  measure(state, 0, 2.0 * 209 * wide().size(),
           [&] { tensor_screen(matrix_source(wide()), y, 2, {kRows, 20, 8, 8, {}}); });
 }
 

@@ -75,7 +75,8 @@ class RemoteSource final : public Source {
 // The view, with a share in the arrays it reads. Only Python objects own it, so the last owner
 // lets go with the GIL held.
 std::shared_ptr<Columns> owning(const std::shared_ptr<Columns>& view, const py::object& arrays) {
-  return {std::make_shared<std::pair<std::shared_ptr<Columns>, py::object>>(view, arrays), view.get()};
+  return {std::make_shared<std::pair<std::shared_ptr<Columns>, py::object>>(view, arrays),
+          view.get()};
 }
 
 template <class T>
@@ -85,7 +86,8 @@ void bind_dense(py::module_& module) {
       [](const py::array_t<T, 0>& x, Indices rows) {
         constexpr py::ssize_t kSize = sizeof(T);
         return owning(dense_columns(x.data(), x.shape(0), x.shape(1), x.strides(0) / kSize,
-                             x.strides(1) / kSize, std::move(rows)), x);
+                                    x.strides(1) / kSize, std::move(rows)),
+                      x);
       },
       py::arg().noconvert(), py::arg());
 }
@@ -98,7 +100,8 @@ void bind_sparse(py::module_& module) {
       [](const py::array_t<double, py::array::c_style>& values, const Positions& row_of,
          const Positions& starts, Index stored_rows, Indices rows) {
         return owning(sparse_columns(values.data(), row_of.data(), starts.data(), stored_rows,
-                              starts.size() - 1, std::move(rows)), py::make_tuple(values, row_of, starts));
+                                     starts.size() - 1, std::move(rows)),
+                      py::make_tuple(values, row_of, starts));
       },
       py::arg().noconvert(), py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg());
 }

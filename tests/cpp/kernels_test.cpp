@@ -61,7 +61,8 @@ TEST_CASE("a link's derivatives match its differences, in the tails too") {
   Link link{0.3, 1.5, {-1, 1}, {-2, 2}, normal_matrix(6, 1, 1)};
   const Vector z = Vector::LinSpaced(12, -2.75, 2.75), step = Vector::Constant(12, 1e-6);
   for (const int order : {0, 1}) {
-    const Vector difference = (link.evaluate(z + step, order) - link.evaluate(z - step, order)) / 2e-6;
+    const Vector difference =
+        (link.evaluate(z + step, order) - link.evaluate(z - step, order)) / 2e-6;
     CHECK((difference - link.evaluate(z, order + 1)).norm() < 1e-7);
   }
 }
@@ -118,12 +119,12 @@ TEST_CASE("no pass depends on threads, cache budget or an earlier pass") {
   const BlockSource bare(Block(dense_columns(x), Vector::Ones(203), {0, {}, WildCells::kLimit},
                                std::make_shared<BlockCache>(100'000)),
                          Context());
-  for (const Query& query : {Query{Score::kProduct, v, 5, true}, Query{Score::kExplore, v, 5, true},
-                             Query{Score::kClimb, v, 5, true}, Query{Score::kBins, v.col(0), 5, true},
-                             Query{Score::kSketch, v.col(0), 0, true},
-                             Query{Score::kTensor, v.leftCols(2), 5, true, 2},
-                             Query{Score::kTensor, v.leftCols(3), 5, true, 2},
-                             Query{Score::kTensor, v.rightCols(3), 5, true, 2}}) {
+  for (const Query& query :
+       {Query{Score::kProduct, v, 5, true}, Query{Score::kExplore, v, 5, true},
+        Query{Score::kClimb, v, 5, true}, Query{Score::kBins, v.col(0), 5, true},
+        Query{Score::kSketch, v.col(0), 0, true}, Query{Score::kTensor, v.leftCols(2), 5, true, 2},
+        Query{Score::kTensor, v.leftCols(3), 5, true, 2},
+        Query{Score::kTensor, v.rightCols(3), 5, true, 2}}) {
     const Ranking one = cached.scan(query), other = bare.scan(query);
     CHECK(one.scores == other.scores);
     CHECK(one.scores.row(5).isZero(0));
@@ -139,14 +140,16 @@ TEST_CASE("tensor scores from carried moments equal the orthogonalised gains") {
   x.col(4) = x.col(0) + 1e-5 * x.col(4);
   const BlockSource source = matrix_source(x);
   Matrix standard = x;
-  for (Index j = 0; j < 40; ++j) standardize(standard.col(j), source.weights(), WildCells::kKeep, j);
+  for (Index j = 0; j < 40; ++j)
+    standardize(standard.col(j), source.weights(), WildCells::kKeep, j);
   const Vector y = normal_matrix(150, 1, 2);
   for (Index selected = 0; selected <= 4; ++selected) {
     Query query{Score::kTensor, Matrix(150, selected + 1), 0, true, 3};
     query.vectors << y, standard.leftCols(selected);
     const Matrix scores = source.scan(query).scores;
     const TensorModel model(source.weights(), y, standard.leftCols(selected), 3);
-    for (Index j = 0; j < 40; ++j) CHECK(scores(j, 0) == doctest::Approx(model.gain(standard.col(j))));
+    for (Index j = 0; j < 40; ++j)
+      CHECK(scores(j, 0) == doctest::Approx(model.gain(standard.col(j))));
   }
 }
 

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "random.hpp"
+#include "singleindex/base/cross.hpp"
 #include "singleindex/fit/refine.hpp"
 #include "singleindex/penalized/path.hpp"
 #include "singleindex/screen/index_search.hpp"
@@ -34,7 +35,9 @@ TEST_CASE("the proximal map beats a fine grid, also where the problem is concave
   for (const Penalty& penalty : {Penalty{1}, Penalty{1, 1, 3.7}, Penalty{1, 0, 3, 0.1}}) {
     for (const double curvature : {0.1, 1.0}) {
       for (double pull = -5; pull < 5; pull += 0.37) {
-        const auto objective = [&](double b) { return (curvature * b / 2 - pull) * b + penalty.value(b); };
+        const auto objective = [&](double b) {
+          return (curvature * b / 2 - pull) * b + penalty.value(b);
+        };
         double least = kInfinity;
         for (double b = -60; b < 60; b += 0.01) least = std::min(least, objective(b));
         CHECK(objective(penalty.prox(pull, curvature)) <= least + 1e-12);
@@ -56,10 +59,11 @@ TEST_CASE("a wide path meets its optimality conditions on every column") {
     for (const PathPoint& point : penalized_path(matrix_source(x), plain_problem(y), options)) {
       Vector coefs = Vector::Zero(x.cols());
       coefs(point.columns) = point.coefs;
-      const Vector pulls = x.transpose() * (y - x * coefs) / 60;
+      const Vector pulls = cross(x, y - x * coefs) / 60;
       double worst = 0;
       for (Index j = 0; j < x.cols(); ++j) {
-        worst = std::max(worst, options.penalty.at(point.alpha, j, 1).violation(coefs[j], pulls[j]));
+        worst =
+            std::max(worst, options.penalty.at(point.alpha, j, 1).violation(coefs[j], pulls[j]));
       }
       CHECK(worst < 2e-8);
     }
@@ -71,7 +75,8 @@ TEST_CASE("both screens find an even link, on several threads") {
   const Vector y = (x.col(7) - x.col(2500)).cwiseAbs2() / 2 + 0.2 * normal_matrix(400, 1, 2);
   const BlockSource source = matrix_source(x, WildCells::kKeep, Context(3));
   CHECK(sorted(tensor_screen(source, y, 2, search_options(x)).support) == Indices{7, 2500});
-  CHECK(sorted(index_search(source, plain_problem(y), y, search_options(x)).support) == Indices{7, 2500});
+  CHECK(sorted(index_search(source, plain_problem(y), y, search_options(x)).support) ==
+        Indices{7, 2500});
 }
 
 TEST_CASE("on noise every start is spent and nothing is selected") {
@@ -88,7 +93,8 @@ TEST_CASE("refinement recovers a noiseless index under each continuous loss") {
   for (const double multiple : {0.0, 2.0}) {
     RefineOptions options;
     options.huber.multiple = multiple;
-    const RefinedFit fit = refine(plain_problem(z + z.cwiseAbs2()), x, Eigen::Vector3d(1, -1, 0), options);
+    const RefinedFit fit =
+        refine(plain_problem(z + z.cwiseAbs2()), x, Eigen::Vector3d(1, -1, 0), options);
     CHECK((fit.theta - theta).norm() < 1e-6);
   }
 }
@@ -102,13 +108,15 @@ TEST_CASE("degenerate inputs end with finite results") {
     if (seed % 5 == 0) x.col(cols / 2).setZero();
     const bool labels = seed % 4 == 1;
     const Vector y = labels ? Vector((x.col(0).array() > 0).cast<double>()) : x.col(0) * (seed % 7);
-    const Problem problem = plain_problem(y, {labels ? Loss::Kind::kLogistic : Loss::Kind::kSquared});
+    const Problem problem =
+        plain_problem(y, {labels ? Loss::Kind::kLogistic : Loss::Kind::kSquared});
     const BlockSource source = matrix_source(x, WildCells::kLimit);
 
     const IndexSearchResult found = index_search(source, problem, y, search_options(x));
     const Matrix selected = source.gather(found.support);
     CHECK(refine(problem, selected, found.theta, {}).eta.allFinite());
-    CHECK(std::isfinite(tensor_screen(source, y, 1 + seed % 3, search_options(x)).path.back().criterion));
+    CHECK(std::isfinite(
+        tensor_screen(source, y, 1 + seed % 3, search_options(x)).path.back().criterion));
     PathOptions options;
     options.alphas = Eigen::Vector3d(1, 0.1, 0.01);
     options.relative = true;

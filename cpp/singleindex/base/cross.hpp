@@ -9,6 +9,9 @@ namespace singleindex {
 void cross(const MatrixView& a, const MatrixView& b, Eigen::Ref<Matrix> out);
 Matrix cross(const MatrixView& a, const MatrixView& b);
 
+// The same, with each entry of A raised to a positive power. All arithmetic is in double precision.
+void cross_power(const SingleView& a, Index power, const MatrixView& b, Eigen::Ref<Matrix> out);
+
 // A'A, at half the cost.
 Matrix gram(const MatrixView& a);
 

@@ -13,6 +13,7 @@ using Vector = Eigen::VectorXd;
 using Matrix = Eigen::MatrixXd;
 using VectorView = Eigen::Ref<const Vector>;
 using MatrixView = Eigen::Ref<const Matrix>;
+using SingleView = Eigen::Ref<const Eigen::MatrixXf>;
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 

@@ -22,7 +22,8 @@ void fill_rows(const MatrixView& x, Index degree, bool weighted, const Context& 
   Matrix single(x.rows(), x.cols() * (degree + 1));
   for (Index j = 0; j < x.cols(); ++j) {
     // Where the weight underflows the polynomial may overflow; their product is zero.
-    hermite((leading.col(0).array() > 0).select(x.col(j), 0), single.middleCols(j * (degree + 1), degree + 1));
+    hermite((leading.col(0).array() > 0).select(x.col(j), 0),
+            single.middleCols(j * (degree + 1), degree + 1));
   }
   out.col(0) = leading.col(0);
 

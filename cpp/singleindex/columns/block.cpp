@@ -26,6 +26,22 @@ void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_
 #endif
 }
 
+template <class Store>
+void reserve(Store& kept, Index rows, Index cols, Index budget) {
+  constexpr Index kBytes = sizeof(typename Store::Scalar);
+  if (kept.rows() == rows) return;
+  kept.resize(rows, std::min(budget / (rows * kBytes), cols));
+  prefer_huge_pages(kept.data(), kept.size() * kBytes);
+}
+
+// Where these columns go, and whether that is among the kept ones.
+template <class Store>
+auto place(Store& kept, Store& spare, Index first, Index count) {
+  const bool fits = first + count <= kept.cols();
+  if (!fits) spare.resize(kept.rows(), count);
+  return std::pair((fits ? kept : spare).middleCols(fits ? first : 0, count), fits);
+}
+
 }  // namespace
 
 Scaling BlockOptions::standardize(Eigen::Ref<Vector> values, const Vector& weights,
@@ -64,26 +80,37 @@ void Block::standardize_column(Index panel, Index j, Eigen::Ref<Vector> values) 
   scalings.push_back(options_.standardize(values, weights_, options_.offset + first(panel) + j));
 }
 
-Eigen::Ref<Matrix> Block::standardized(Index panel, Scratch& scratch) const {
-  Eigen::Ref<Matrix> values = read(panel, scratch);
-  for (Index j = 0; j < values.cols(); ++j) standardize_column(panel, j, values.col(j));
+Vector Block::exact(Index column) const {
+  Vector values(columns_->rows());
+  columns_->read({column}, values);
+  scaling(column).apply(values);
   return values;
 }
 
+void Block::reserve_single() const {
+  reserve(cache_->single, columns_->rows(), columns_->cols(), cache_->budget / 4 * 3);
+}
+
+SingleView Block::single(Index panel, Scratch& scratch) const {
+  auto [out, fits] = place(cache_->single, scratch.single, first(panel), width(panel));
+  if (cache_->panels[panel].single_kept) return out;
+  Eigen::Ref<Matrix> values = read(panel, scratch);
+  for (Index j = 0; j < values.cols(); ++j) {
+    standardize_column(panel, j, values.col(j));
+    std::copy_n(&values(0, j), values.rows(), &out(0, j));
+  }
+  cache_->panels[panel].single_kept = fits;
+  return out;
+}
+
 void Block::reserve_coarse() const {
-  const Index rows = padded_rows(columns_->rows());
-  const Index fitting = cache_->budget / (rows * Index{sizeof(std::int16_t)});
-  if (cache_->coarse.rows() == rows) return;
-  cache_->coarse.resize(rows, std::min(fitting, columns_->cols()));
-  prefer_huge_pages(cache_->coarse.data(), cache_->coarse.size() * sizeof(std::int16_t));
+  reserve(cache_->coarse, padded_rows(columns_->rows()), columns_->cols(), cache_->budget);
 }
 
 CoarseView Block::coarse(Index panel, Scratch& scratch) const {
   PanelCache& known = cache_->panels[panel];
   const Index count = width(panel);
-  const bool fits = first(panel) + count <= cache_->coarse.cols();
-  if (!fits) scratch.coarse.resize(cache_->coarse.rows(), width(0));
-  auto out = (fits ? cache_->coarse : scratch.coarse).middleCols(fits ? first(panel) : 0, count);
+  auto [out, fits] = place(cache_->coarse, scratch.coarse, first(panel), count);
   if (known.coarse_kept) return out;
 
   const bool first_visit = known.units.size() == 0;

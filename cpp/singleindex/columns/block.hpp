@@ -16,6 +16,7 @@ struct PanelCache {
   Vector skewness;   // E x³.
   Vector curvature;  // Variance of x² outside 1 and x: zero for a binary column.
   bool coarse_kept = false;
+  bool single_kept = false;
   std::vector<Matrix> moments;  // Carried between the steps of a tensor screen.
 };
 
@@ -28,6 +29,7 @@ struct BlockCache {
   std::mutex in_use;
   std::vector<PanelCache> panels;
   CoarseMatrix coarse;       // The leading columns that fit the budget.
+  Eigen::MatrixXf single;    // Likewise, within three quarters of it; the rest is for moments.
   Matrix moments_of;         // The selected columns that the panels' moments belong to,
   Index moments_degree = 0;  // and their degree.
 };
@@ -37,6 +39,7 @@ struct Scratch {
   Matrix values;
   CoarseMatrix coarse;
   CoarseMatrix squares;
+  Eigen::MatrixXf single;
 };
 
 struct BlockOptions {
@@ -64,13 +67,14 @@ class Block {
   Index first(Index panel) const { return panel * width_; }
   Index width(Index panel) const { return std::min(width_, columns_->cols() - first(panel)); }
 
-  Eigen::Ref<Matrix> standardized(Index panel, Scratch& scratch) const;
-
-  // Call reserve_coarse() once, on one thread, before a pass that uses coarse().
+  // A panel in 16 bits, or in single precision. Call its reserve function first, on one thread.
   void reserve_coarse() const;
   CoarseView coarse(Index panel, Scratch& scratch) const;
+  void reserve_single() const;
+  SingleView single(Index panel, Scratch& scratch) const;
 
-  // Known once a pass has visited the column.
+  // These two are for a column that a pass has visited.
+  Vector exact(Index column) const;
   const Scaling& scaling(Index column) const {
     return cache_->panels[column / width_].scalings[column % width_];
   }

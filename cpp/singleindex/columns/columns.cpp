@@ -8,12 +8,6 @@
 namespace singleindex {
 namespace {
 
-void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address, 0, 2);
-#endif
-}
-
 template <class T>
 class DenseColumns final : public Columns {
  public:
@@ -41,40 +35,43 @@ class DenseColumns final : public Columns {
 
  private:
   static constexpr Index kBand = 8;
-  static constexpr Index kRowsAhead = 16;
-  static constexpr Index kCacheLine = 64;
+  static constexpr Index kTile = 4;
 
   const T* row(Index i) const { return data_ + rows_[i] * row_stride_; }
 
-  // Rows lie far apart, which the hardware does not foresee: ask for them ahead, and move a band
-  // of rows at a time so that each write fills a cache line.
+  // Moves a band of rows at a time, so that each write fills a cache line. Neighbouring columns
+  // go as small square tiles, which turn over in registers.
   void transpose(const Indices& columns, Eigen::Ref<Matrix> out) const {
-    Indices offsets(columns.size()), lines;
-    for (Index j = 0; j < length(columns); ++j) {
-      offsets[j] = columns[j] * col_stride_;
-      if (j == 0 || j + 1 == length(columns) ||
-          std::abs(offsets[j] - lines.back()) * Index{sizeof(T)} >= kCacheLine) {
-        lines.push_back(offsets[j]);
-      }
-    }
+    const Index count = length(columns), stride = out.outerStride();
+    const auto is_gap = [](Index left, Index right) { return right != left + 1; };
+    const bool neighbours = col_stride_ == 1 && std::adjacent_find(columns.begin(), columns.end(),
+                                                                   is_gap) == columns.end();
+    const Index tiled = neighbours ? count / kTile * kTile : 0;
     Index i = 0;
     for (; i + kBand <= rows(); i += kBand) {
       const T* band[kBand];
-      for (Index k = 0; k < kBand; ++k) {
-        band[k] = row(i + k);
-        const T* ahead = row(std::min(i + k + kRowsAhead, rows() - 1));
-        for (const Index line : lines) prefetch(ahead + line);
+      for (Index k = 0; k < kBand; ++k) band[k] = row(i + k);
+      double* target = out.data() + i;
+      for (Index j = 0; j < tiled; j += kTile, target += kTile * stride) {
+        const Index offset = columns[j];
+        for (Index first = 0; first < kBand; first += kTile) {
+          Eigen::Matrix4d tile;
+          for (Index k = 0; k < kTile; ++k) {
+            tile.col(k) =
+                Eigen::Matrix<T, kTile, 1>::Map(band[first + k] + offset).template cast<double>();
+          }
+          tile.transposeInPlace();
+          for (Index k = 0; k < kTile; ++k)
+            Eigen::Vector4d::Map(target + k * stride + first) = tile.col(k);
+        }
       }
-      for (Index j = 0; j < length(offsets); ++j) {
-        double* target = &out(i, j);
-        const Index offset = offsets[j];
-        double values[kBand];
-        for (Index k = 0; k < kBand; ++k) values[k] = band[k][offset];
-        std::copy_n(values, kBand, target);
+      for (Index j = tiled; j < count; ++j, target += stride) {
+        const Index offset = columns[j] * col_stride_;
+        for (Index k = 0; k < kBand; ++k) target[k] = band[k][offset];
       }
     }
     for (; i < rows(); ++i) {
-      for (Index j = 0; j < length(offsets); ++j) out(i, j) = row(i)[offsets[j]];
+      for (Index j = 0; j < count; ++j) out(i, j) = row(i)[columns[j] * col_stride_];
     }
   }
 

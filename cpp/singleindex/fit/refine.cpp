@@ -87,7 +87,11 @@ RefinedFit refine(Problem problem, const MatrixView& x, const Vector& theta,
 
 RefinedFit with_degree(Problem problem, const RefinedFit& fit, Index degree) {
   problem.loss = fit.loss;
-  LinkFit other = fit_link(problem, fit.z, {degree, fit.shape.tails}, fit.eta);
+  // Where a probability is near 0 or 1 the data do not pin down a polynomial's tail at all.
+  const bool saturates =
+      fit.loss.kind == Loss::Kind::kLogistic && fit.shape.tails == Tails::kPolynomial;
+  LinkFit other =
+      fit_link(problem, fit.z, {degree, saturates ? Tails::kLinear : fit.shape.tails}, fit.eta);
   if (std::isfinite(fit.link.held.width())) other.link = with_safe_ends(other.link, fit.z);
   return {{std::move(other), fit.theta, fit.converged}, fit.loss};
 }

@@ -29,7 +29,7 @@ struct RefinedFit : IndexFit {
 RefinedFit refine(Problem problem, const MatrixView& x, const Vector& theta,
                   const RefineOptions& options);
 
-// The same index and tails, with a link of another degree.
+// The same index, with a link of another degree.
 RefinedFit with_degree(Problem problem, const RefinedFit& fit, Index degree);
 
 }  // namespace singleindex

@@ -6,6 +6,9 @@
 // Every entry of C'C and C'Z is a moment, the weighted sum of (a monomial) x^p, and there are far
 // fewer moments than entries. They are carried between steps, so a step multiplies the panel only
 // by the monomials that hold the newest column.
+//
+// Candidates are read from a copy rounded to single precision, which streams in the shadow of the
+// arithmetic. That moves a gain by about one part in 10^8; those in doubt are scored exactly.
 
 #include <algorithm>
 #include <map>
@@ -20,7 +23,7 @@ namespace {
 // The weighted monomials that are summed against one power of the candidate.
 struct Monomials {
   std::map<Indices, Index> position;
-  Matrix values;
+  Matrix values;  // The scorer appends the residual times each term that this power multiplies.
 };
 
 // Ordered by last variable, so that selecting another column only appends.
@@ -47,10 +50,10 @@ Monomials monomials_up_to(Index degree, const Matrix& axes, const Vector& weight
 }
 
 // x^p depends on lower powers when x takes at most p values.
-Index count_levels(const VectorView& x, Index most) {
-  std::vector<double> seen;
+Index count_levels(const SingleView& x, Index most) {
+  std::vector<float> seen;
   for (Index i = 0; i < x.size() && length(seen) < most; ++i) {
-    if (std::find(seen.begin(), seen.end(), x[i]) == seen.end()) seen.push_back(x[i]);
+    if (std::find(seen.begin(), seen.end(), x(i, 0)) == seen.end()) seen.push_back(x(i, 0));
   }
   return length(seen);
 }
@@ -70,7 +73,9 @@ class TensorScorer {
       for (; t < rank && total_degree(model_.terms()[t]) + p <= degree; ++t) {
         added_.push_back({t, p});
       }
-      with_residual_.push_back(model_.residual().asDiagonal() * model_.values().leftCols(t));
+      Matrix& vectors = monomials_.back().values;
+      vectors.conservativeResize(Eigen::NoChange, vectors.cols() + t);
+      vectors.rightCols(t) = model_.residual().asDiagonal() * model_.values().leftCols(t);
     }
     for (const Added& left : added_) {
       for (Index t = 0; t < rank; ++t) with_selected_.push_back(locate(left, {t, 0}));
@@ -83,20 +88,22 @@ class TensorScorer {
         (model_.factor().colwise().norm().asDiagonal() * inverse_factor_).norm();
     trusted_share_ = std::max(1e-7, 1e-10 * condition);
     drop_stale_moments(query);
+    block.reserve_single();
   }
 
   void score(Index panel, Scratch& scratch, Eigen::Ref<Matrix> out) const {
-    const Eigen::Ref<Matrix> x = block_.standardized(panel, scratch);
+    const SingleView x = block_.single(panel, scratch);
     std::vector<Matrix> moments = std::move(block_.cache().panels[panel].moments);
     block_.cache().panels[panel].moments.clear();
     const Matrix with_residual = multiply(x, moments);
     const Eigen::Array<bool, Eigen::Dynamic, 1> unsure =
         solve(x, moments, with_residual, out.col(0));
     for (Index j = 0; j < x.cols(); ++j) {
-      if (unsure[j]) out(j, 0) = model_.gain(x.col(j));
+      if (unsure[j]) out(j, 0) = model_.gain(block_.exact(block_.first(panel) + j));
     }
     const Index bytes = (block_.first(panel) + x.cols()) * moments_per_column_ * sizeof(double);
-    if (bytes <= block_.cache().budget) block_.cache().panels[panel].moments = std::move(moments);
+    if (bytes <= block_.cache().budget / 4)
+      block_.cache().panels[panel].moments = std::move(moments);
   }
 
  private:
@@ -129,41 +136,27 @@ class TensorScorer {
   }
 
   // Completes the moments (candidates by monomials, for each power) and returns b.
-  Matrix multiply(const MatrixView& x, std::vector<Matrix>& moments) const {
+  Matrix multiply(const SingleView& x, std::vector<Matrix>& moments) const {
     moments.resize(monomials_.size());
-    Indices known;
-    for (Index p = 0; p < length(moments); ++p) {
-      known.push_back(moments[p].cols());
-      moments[p].conservativeResize(x.cols(), monomials_[p].values.cols());
-    }
-    Matrix with_residual(x.cols(), length(added_));
-    // A few candidates at a time, so that their powers never leave the nearest caches.
-    constexpr Index kGroup = 8;
-    Matrix powers(x.rows(), kGroup);
-    for (Index j = 0; j < x.cols(); j += kGroup) {
-      const Index count = std::min(kGroup, x.cols() - j);
-      const MatrixView group = x.middleCols(j, count);
-      Index filled = 0;
-      for (Index p = 0; p < length(moments); ++p) {
-        const Index fresh = moments[p].cols() - known[p];
-        if (fresh == 0 && p >= length(with_residual_)) break;
-        if (p == 1) powers.leftCols(count) = group.cwiseAbs2();
-        if (p > 1) powers.leftCols(count).array() *= group.array();
-        const MatrixView power = p == 0 ? group : MatrixView(powers.leftCols(count));
-        cross(power, monomials_[p].values.rightCols(fresh),
-              moments[p].block(j, known[p], count, fresh));
-        if (p >= length(with_residual_)) continue;
-        cross(power, with_residual_[p],
-              with_residual.block(j, filled, count, with_residual_[p].cols()));
-        filled += with_residual_[p].cols();
-      }
+    Matrix with_residual(x.cols(), length(added_)), products;
+    for (Index p = 0, filled = 0; p < length(moments); ++p) {
+      const Matrix& vectors = monomials_[p].values;
+      const Index count = length(monomials_[p].position), residuals = vectors.cols() - count;
+      const Index fresh = count - moments[p].cols();
+      if (fresh + residuals == 0) break;
+      products.resize(x.cols(), fresh + residuals);
+      cross_power(x, p + 1, vectors.rightCols(products.cols()), products);
+      moments[p].conservativeResize(x.cols(), count);
+      moments[p].rightCols(fresh) = products.leftCols(fresh);
+      with_residual.middleCols(filled, residuals) = products.rightCols(residuals);
+      filled += residuals;
     }
     return with_residual;
   }
 
   // Factors every candidate's S at once, with candidates along the vector lanes. Returns those
   // for which cancellation left too few digits.
-  Eigen::Array<bool, Eigen::Dynamic, 1> solve(const MatrixView& x,
+  Eigen::Array<bool, Eigen::Dynamic, 1> solve(const SingleView& x,
                                               const std::vector<Matrix>& moments, Matrix b,
                                               Eigen::Ref<Vector> gains) const {
     const Index width = x.cols(), rank = model_.rank(), count = length(added_);
@@ -212,8 +205,7 @@ class TensorScorer {
 
   const Block& block_;
   TensorModel model_;
-  std::vector<Monomials> monomials_;   // For each power of the candidate, from 1.
-  std::vector<Matrix> with_residual_;  // Likewise: the weighted residual times each term.
+  std::vector<Monomials> monomials_;  // For each power of the candidate, from 1.
   std::vector<Added> added_;
   std::vector<Moment> with_selected_;  // C'Z and C'C, row by row.
   std::vector<Moment> with_added_;

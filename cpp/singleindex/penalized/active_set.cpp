@@ -1,6 +1,7 @@
 #include "singleindex/penalized/active_set.hpp"
 
 #include <Eigen/Cholesky>
+#include <utility>
 
 #include "singleindex/base/cross.hpp"
 
@@ -82,6 +83,31 @@ void ActiveSet::sweep(const std::vector<Penalty>& penalties, Vector& residual) {
   if (!has_gram()) pulls_ = cross(design_.leftCols(size()), residual);
 }
 
+// Sweeps creep along the floor of a narrow valley. Going further along the way that they came from
+// `earlier` costs no products, because the pulls are linear in the coefficients.
+void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier) {
+  Vector way = coefs_ - earlier.coefs, response = earlier.pulls - pulls_;
+  for (Index j = 0; j < size(); ++j) {
+    if (coefs_[j] != 0 || way[j] == 0) continue;
+    response -= way[j] * gram_.col(j).head(size());
+    way[j] = 0;
+  }
+  const double slope = way.dot(pulls_), curvature = way.dot(response);
+  double best = 0, least = 0;
+  for (double length = 0.125; length < 1000; length *= 1.5) {
+    double rise = length * (length * curvature / 2 - slope);
+    for (Index j = 0; j < size(); ++j) {
+      if (way[j] != 0)
+        rise += penalties[j].value(coefs_[j] + length * way[j]) - penalties[j].value(coefs_[j]);
+    }
+    if (!(rise < least)) break;
+    best = length;
+    least = rise;
+  }
+  coefs_ += best * way;
+  pulls_ -= best * response;
+}
+
 // While no coefficient changes sign or piece, the objective is quadratic and one solve finishes
 // what would take many sweeps. Returns whether a coefficient reached zero, so that another step
 // on the smaller set is worth taking.
@@ -133,6 +159,7 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
   if (size() == 0) return true;
   Vector left = residual();
   pulls_ = cross(design_.leftCols(size()), left);
+  Iterate old{coefs_, pulls_}, older = old;
   for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
     double worst = 0;
     Index active = 0;
@@ -143,9 +170,13 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
     if (worst <= tolerance) return true;
     context.poll();
     // Sweep until the sweeps have cost about as much as a factorisation would.
-    if (has_gram() && active > 0 && ++since_newton > 4 + active / 8) {
+    if (has_gram() && active > 0 && ++since_newton > 4 + active / 5) {
       for (int step = 0; step < kMaxNewtonSteps && newton_step(penalties); ++step) context.poll();
       since_newton = 0;
+    }
+    if (has_gram() && sweeps % 2 == 1) {
+      extrapolate(penalties, older);
+      older = std::exchange(old, {coefs_, pulls_});
     }
     sweep(penalties, left);
   }

@@ -24,9 +24,15 @@ class ActiveSet {
   Vector leverage(const std::vector<Penalty>& penalties) const;
 
  private:
+  struct Iterate {
+    Vector coefs;
+    Vector pulls;
+  };
+
   bool has_gram() const;
   Indices nonzero() const;
   void sweep(const std::vector<Penalty>& penalties, Vector& residual);
+  void extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier);
   bool newton_step(const std::vector<Penalty>& penalties);
 
   Vector target_;

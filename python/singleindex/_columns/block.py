@@ -8,16 +8,16 @@ from scipy import sparse
 from .._native import core
 from .._types import Integers
 
-_SMALLEST_BUDGET = 2**28
+_STREAMING_BUDGET = 2**28
+_SMALLEST_BUDGET = 2**26
 _LARGEST_BUDGET = 2**32
-# The 16-bit copy of a float64 matrix takes a quarter of its size.
-_BUDGET_SHARE = 0.3
+_BUDGET_SHARE = 0.58
 
 
 def cache_budget(data: Any, in_memory: bool) -> int:
     """The bytes that passes may keep. Columns past the budget are recomputed in each pass."""
     if not in_memory or sparse.issparse(data):
-        return _SMALLEST_BUDGET
+        return _STREAMING_BUDGET
     return min(max(_SMALLEST_BUDGET, int(_BUDGET_SHARE * data.nbytes)), _LARGEST_BUDGET)
 
 

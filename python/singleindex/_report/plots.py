@@ -12,7 +12,8 @@ from .._stages.penalized import PenaltyPath
 from .._stages.screen import SearchPath
 from .._types import Floats
 
-_MOST_COEFS = 30
+_MOST_COEFS = 20
+_MOST_STEPS = 30
 _LONGEST_LABEL = 32
 
 
@@ -95,7 +96,7 @@ def plot_search(path: SearchPath, support: Any, label: Callable[[int], str], ax:
     kept = path.added & np.isin(path.column, support)
     ax.plot(steps, path.criterion, "o-", color="0.6", markerfacecolor="white", label="Search")
     ax.plot(steps[kept], path.criterion[kept], "o", color="C0", label="In the model")
-    if len(steps) <= _MOST_COEFS:
+    if len(steps) <= _MOST_STEPS:
         moves = zip(path.column[1:], path.added[1:], strict=True)
         labels = [("+ " if added else "− ") + _short(label(column)) for column, added in moves]
         ax.set_xticks(

@@ -232,6 +232,8 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
             "Intervals and p-values are conditional on the selected set. For p-values that allow "
             "for the search, use split_pvalues()."
         )
+    if len(model.support) > 1 and model.inference is not None:
+        notes.append("The index's t statistics test std coef, which does not depend on units.")
     if len(model.support) == 1:
         notes.append("With one variable the index coefficient is ±1, so its effect is reported.")
     for column in model.support:
