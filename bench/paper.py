@@ -19,6 +19,7 @@ from singleindex.datasets import LINKS, make_single_index
 from .harness import RESULTS, data_file, heading, load, overlap, replicate, row, run
 
 DESIGNS = {1: "logistic", 2: "probit", 3: "quadratic", 4: "exp", 5: "hermite6"}
+NOISES = 0.2, 1
 CRITERIA = "aic", "bic", "ebic"
 # The paper's Table 6: correct fits of theta and of the link's degrees, by n.
 PRINTED_TABLE_6 = {100: (84.6, 95.7), 200: (93.8, 98.5), 400: (99.2, 99.9)}
@@ -82,35 +83,33 @@ def _fit_measures(selected: Any, truth: Any) -> list[float]:
     ]
 
 
-def _selections(design: int, n: int, d: int, k: int, noise: float, rng: Any) -> Any:
-    X, y, coef = simulate(design, n, d, noise, rng)
+def _selections(design: int, n: int, d: int, k: int, rng: Any) -> Any:
     stated = partial(HermiteSieveRegressor.paper, k - 1, screen=None)
     models = stated(weighting="none"), stated(), HermiteSieveRegressor(k - 1, screen=None)
-    return [_fit_measures(model.fit(X, y).support_, coef) for model in models]
+    data = [simulate(design, n, d, noise, rng) for noise in NOISES]
+    return [[_fit_measures(m.fit(X, y).support_, coef) for m in models] for X, y, coef in data]
 
 
-def _tables_2_to_5(noise: float, arguments: Namespace) -> None:
+def tables_2_to_5(arguments: Namespace) -> None:
     """Prints the correct fits, and saves all five measures."""
-    sides = [
-        f"{name} {side}" for name in ("Unweighted", "Weighted") for side in ("printed", "as stated")
-    ]
-    heading("Table", "DGP", "d", "n", "k", *sides, "Defaults", "Runs")
+    sides = [f"{side}, noise {noise}" for noise in NOISES for side in ("As stated", "Defaults")]
+    heading("Table", "DGP", "d", "n", "k", "Printed", *sides, "Runs")
     keys, records = ["table", "dgp", "d", "n", "k"], []
     for cell, printed in pd.read_csv(data_file("paper_tables_2_to_5")).groupby(keys):
         _, design, d, n, k = map(int, cell)
         results = replicate_cell(
-            partial(_selections, design, n, d, k, noise), (design, d, n, k), arguments
+            partial(_selections, design, n, d, k), (design, d, n, k), arguments
         )
-        means, correct = 100 * results.mean(axis=0), printed.set_index("weighting")["cf"]
-        cells = correct["none"], means[0, 3], correct["gaussian"], means[1, 3], means[2, 3]
-        row(*cell, *(f"{value:.1f}" for value in cells), len(results))
-        records += [
-            (*cell, name, *m)
-            for name, m in zip(("none", "gaussian", "defaults"), means, strict=True)
-        ]
+        means = 100 * results.mean(axis=0)
+        cells = ["{none:.1f} / {gaussian:.1f}".format(**printed.set_index("weighting")["cf"])]
+        for noise, by_run in zip(NOISES, means, strict=True):
+            cells += ["{:.1f} / {:.1f}".format(*by_run[:2, 3]), f"{by_run[2, 3]:.1f}"]
+            runs = zip(("unweighted", "weighted", "defaults"), by_run, strict=True)
+            records += [(*cell, noise, name, *measures) for name, measures in runs]
+        row(*cell, *cells, len(results))
     RESULTS.mkdir(exist_ok=True)
-    table = pd.DataFrame(records, columns=[*keys, "run", "c", "ic", "of", "cf", "uf"])
-    table.to_csv(RESULTS / f"tables_2_to_5_noise_{noise}.csv", index=False)
+    table = pd.DataFrame(records, columns=[*keys, "noise", "run", "c", "ic", "of", "cf", "uf"])
+    table.to_csv(RESULTS / "tables_2_to_5.csv", index=False)
 
 
 def _sparse_link(n: int, noise: float, rng: Any) -> Any:
@@ -125,7 +124,7 @@ def table_6(arguments: Namespace) -> None:
         f"{name} {side}" for name in ("θ", "Link") for side in ("printed", "as stated", "defaults")
     ]
     heading("Noise", "n", *sides, "Runs")
-    for noise in (0.2, 1):
+    for noise in NOISES:
         for n, printed in PRINTED_TABLE_6.items():
             results = replicate_cell(partial(_sparse_link, n, noise), n, arguments)
             cells = np.vstack([printed, 100 * results.mean(axis=0)]).T.ravel()
@@ -210,12 +209,5 @@ def figures(arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    tables = {
-        "table_1": table_1,
-        "tables_2_to_5": partial(_tables_2_to_5, 0.2),
-        "tables_2_to_5_noise_1": partial(_tables_2_to_5, 1),
-        "table_6": table_6,
-        "table_7": table_7,
-        "figures": figures,
-    }
-    run(__doc__, tables)
+    parts = table_1, tables_2_to_5, table_6, table_7, figures
+    run(__doc__, {part.__name__: part for part in parts})

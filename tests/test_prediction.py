@@ -15,18 +15,22 @@ from singleindex import (
 from singleindex.datasets import make_single_index
 
 
-def many_weak(link):
-    X, y, _ = make_single_index(1300, 150, 80, link=link, noise=0.5)
+def many_weak(link, seed=0):
+    X, y, _ = make_single_index(1300, 150, 80, link=link, noise=0.5, random_state=seed)
     return X[:300], y[:300], X[300:], y[300:]
 
 
 @pytest.mark.parametrize(("link", "lead"), [("linear", -0.02), ("exp", 0.03)])
 def test_many_weak_effects_against_the_lasso(link, lead):
-    X, y, *fresh = many_weak(link)
-    model = SingleIndexRegressorCV().fit(X, y)
-    assert model.score(*fresh) > LassoCV().fit(X, y).score(*fresh) + lead
-    lower, upper = model.predict_interval(fresh[0], kind="observation").T
-    assert 0.9 < np.mean((lower < fresh[1]) & (fresh[1] < upper)) < 0.99
+    gains, covered = [], []
+    for seed in range(5):
+        X, y, *fresh = many_weak(link, seed)
+        model = SingleIndexRegressorCV().fit(X, y)
+        gains.append(model.score(*fresh) - LassoCV().fit(X, y).score(*fresh))
+        lower, upper = model.predict_interval(fresh[0], kind="observation").T
+        covered.append(np.mean((lower < fresh[1]) & (fresh[1] < upper)))
+    assert np.mean(gains) > lead
+    assert 0.92 < np.mean(covered) < 0.98
 
 
 def test_a_shrunken_fit_says_where_to_get_standard_errors():

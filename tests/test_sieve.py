@@ -101,3 +101,11 @@ def test_rat_eye(real_data):
     model = HermiteSieveRegressor().fit(X, y)
     assert 1 <= len(model.support_) <= 5
     assert model.score(X, y) > 0.4
+
+
+def test_a_constant_column_never_stands_in_for_a_term():
+    X, y, _ = design("quadratic")
+    X[:, 0] = 3
+    model = HermiteSieveRegressor(3, refine=False).fit(X, y)
+    assert list(model.screened_) == [1, 2, 3, 4]
+    assert list(model.support_) == [1, 2]

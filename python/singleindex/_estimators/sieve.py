@@ -1,5 +1,6 @@
 """Dong and Tu's estimator: screen, weighted SCAD, recovery, refit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +21,19 @@ from .._stages.screen import ScreenSettings
 from .._stages.select import Screened, rough_fit, run_screen
 from .._stages.sieve import Sieve, gaussian_weights, require_basis_room
 from .._stages.sieve_index import closed_form, stepwise_from_terms
-from .._types import Floats
+from .._types import Floats, Integers
 from .base import SingleIndexRegressorBase
 from .recipes import final_fit
 from .screen import ForwardScreen
 
 _MOST_UNSCREENED = 10
+
+
+def _varying(sample: Sample, columns: Sequence[int]) -> Integers:
+    """Ascending. A constant's polynomials would only repeat the other columns' terms."""
+    ordered = np.array(sorted(columns), dtype=np.intp)
+    scales = core.standardize(sample.matrix.take(ordered, sample.rows), sample.weights, False)[2]
+    return ordered[scales > 0]
 
 
 class HermiteSieveRegressor(SingleIndexRegressorBase):
@@ -72,7 +80,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     Attributes
     ----------
     screened_ : array of int
-        The columns that the basis was built on, ascending.
+        The columns that the basis was built on, ascending; constant ones are left out.
     sieve_coef_ : array
         The penalised coefficients of that basis, in the order of `HermiteFeatures`.
     degrees_ : array of int
@@ -190,11 +198,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)
         bounded = sample.matrix.positions("bounded", self.bounded)
         screened = self._screen(sample, runner, degree)
-        columns = (
-            np.arange(sample.matrix.shape[1])
-            if screened is None
-            else np.sort(np.array(screened.support, dtype=np.intp))
-        )
+        columns = _varying(sample, screened.support if screened else range(sample.matrix.shape[1]))
         source = runner.open(sample, limit_wild=True)
         problem = Problem.of(sample).discounted(source)
 

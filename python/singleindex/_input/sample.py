@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
+from .._native import core
 from .._types import Floats, Integers
 from .controls import Controls, is_missing, learn_controls, require_independent
 from .matrix import Matrix, read_matrix
@@ -158,10 +159,11 @@ def read_sample(
     design = terms.design(matrix, covariates, rows)
     require_independent(design, terms.labels(matrix.names))
     included = matrix.positions("include", include)
-    for column, values in zip(included, matrix.take(included, rows).T, strict=True):
+    scales = core.standardize(matrix.take(included, rows), weights, False)[2]
+    for column, scale in zip(included, scales, strict=True):
         if column in terms.columns:
             raise ValueError(f"Column {matrix.label(column)} is in both include and controls.")
-        if np.ptp(values) == 0:
+        if scale == 0:
             raise ValueError(f"Column {matrix.label(column)} is in include, but is constant.")
     if included and len(included) + design.shape[1] > len(rows) - 2:
         raise ValueError(f"include lists {len(included)} columns, too many for {len(rows)} rows.")
