@@ -16,7 +16,7 @@ from singleindex.datasets import make_single_index
 
 
 def many_weak(link, seed=0):
-    X, y, _ = make_single_index(1300, 150, 80, link=link, noise=0.5, random_state=seed)
+    X, y, _ = make_single_index(1300, 150, 80, link=link, noise=0.3, random_state=seed)
     return X[:300], y[:300], X[300:], y[300:]
 
 

@@ -165,3 +165,12 @@ def test_the_screen_is_the_regressors_engine():
     raw = ForwardScreen(response="raw").fit(X, y)
     explained = [np.var(np.polyval(np.polyfit(x, y, 2), x)) * 300 for x in X.T]
     assert_allclose(raw.scores_, explained, rtol=0.02, atol=0.05)
+
+
+def test_a_weak_variable_that_only_shows_where_the_link_is_steep():
+    def trial(rng):
+        return finds(
+            *make_single_index(400, 500, coef=[8, -6, 0, 0, 1], link="exp", random_state=rng)
+        )
+
+    assert count(trial) >= 7

@@ -13,6 +13,7 @@ constexpr Index kMovesEach = 2;
 constexpr double kDegreePrice = 2;
 constexpr Index kExtraPatience = 2;
 constexpr Index kHighestDegree = 3;
+constexpr double kOverwhelming = 25;
 
 // The best states with distinct supports.
 std::vector<State> best_distinct(std::vector<State> states, Index count) {
@@ -74,7 +75,8 @@ std::vector<State> next_level(const Source& source, ColumnPool& pool, const Step
 
 }  // namespace
 
-bool is_decisive(const Problem& problem, const State& state, const State& root) {
+bool is_decisive(const Problem& problem, const State& state, const State& root, double price) {
+  if (state.criterion < root.criterion - kOverwhelming * price) return true;
   const double explained = problem.loss.kind == Loss::Kind::kLogistic ? 0.25 : 0.5;
   return state.criterion < root.criterion &&
          state.fit.deviance < (1 - explained) * root.fit.deviance;
@@ -95,7 +97,7 @@ State explore(const Source& source, const Problem& problem, ColumnPool& pool,
     live = next_level(source, pool, stepper, live, width);
     if (live.empty()) break;
     promising = live.front();
-    if (is_decisive(problem, promising, root)) break;
+    if (is_decisive(problem, promising, root, options.price)) break;
     rises += promising.criterion >= previous;
     previous = promising.criterion;
   }

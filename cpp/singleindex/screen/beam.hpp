@@ -12,8 +12,8 @@ namespace singleindex {
 State explore(const Source& source, const Problem& problem, ColumnPool& pool,
               const IndexSearchOptions& options, const State& from, Index width);
 
-// Whether a fit explains so much that its index must lie close to the true one. The tangent score
-// then shows whatever is missing, and other starts have nothing to add.
-bool is_decisive(const Problem& problem, const State& state, const State& root);
+// Whether a fit explains so much, or has so many rows behind it, that the tangent score will show
+// whatever is missing. Other starts then have nothing to add.
+bool is_decisive(const Problem& problem, const State& state, const State& root, double price);
 
 }  // namespace singleindex

@@ -42,7 +42,7 @@ class Search {
   }
 
  private:
-  bool open() const { return !capped_ && !is_decisive(problem_, best_, root_); }
+  bool open() const { return !capped_ && !is_decisive(problem_, best_, root_, options_.price); }
 
   const State& hold(const State& state, Indices others = {}) {
     others.insert(others.end(), state.support.begin(), state.support.end());

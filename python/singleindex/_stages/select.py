@@ -18,6 +18,7 @@ from .screen import ScreenSettings, SearchPath, first_scores, index_search, tens
 CONFIRMING_SHARE = 0.5
 # A score normalised by its own terms has lighter tails than chi-squared.
 _ROBUST_SHARE = 0.85
+_BEYOND_DOUBT = 1.75
 _CONTROL_ROUNDS = 4
 _TOLERANCE = 1e-2
 
@@ -80,11 +81,12 @@ def complete(
         x = scaled_columns(sample, [column for column, _, _ in moves]).values
         scores, pooled = fit.omitted_scores(fit.slope()[:, None] * x)
         robust = scores**2 > _ROBUST_SHARE * price * (pooled**2).sum(axis=0)
-        if not robust.any():
-            break
         column, _, theta = moves[int(np.argmax(robust))]
+        # That score has no power when a few steep rows hold the evidence, as under exp. Then only
+        # evidence far beyond any that chance gives will do.
+        bar = price if robust.any() else _BEYOND_DOUBT * price
         larger = rough_fit(sample, problem, [*fit.support, column], theta, fit.degree)
-        if larger.wald()[-1] < price:
+        if larger.wald()[-1] < bar:
             break
         fit = larger
     return fit if len(fit.support) == size else confirm(sample, fit, CONFIRMING_SHARE * price)
