@@ -64,6 +64,6 @@ SELECTORS: dict[str, tuple[Callable[[Any, Any], Any], int]] = {
     "Tensor screen": (tensor_screen, 100),
     "abess": (abess_on_y, 100),
     "abess on ranks": (abess_on_ranks, 100),
-    "skglm SCAD": (skglm_scad, 20),
+    "skglm SCAD": (skglm_scad, 10),
     "LassoCV": (lasso_cv, 10),
 }

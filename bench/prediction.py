@@ -69,7 +69,7 @@ def peers(arguments: Namespace) -> None:
 
 def prostate(arguments: Namespace) -> None:
     lasso = LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0)
-    tuned = GridSearchCV(lasso, {"C": np.logspace(-1.5, 2, 8)}, scoring="neg_log_loss")
+    tuned = GridSearchCV(lasso, {"C": np.logspace(-1, 2, 5)}, scoring="neg_log_loss")
     models = {
         "SingleIndexClassifier(cv=5)": SingleIndexClassifier(cv=5),
         "Cross-validated L1 logistic": make_pipeline(StandardScaler(), tuned),

@@ -46,7 +46,7 @@ def read(given: argparse.Namespace) -> tuple[Any, Any, Any]:
         if name not in table.columns:
             raise ValueError(
                 f"There is no column {name!r}; the header starts {list(table.columns[:5])}. Name "
-                "the response after the file, and check --sep and --skip."
+                "the response after the file."
             )
     covariates = table[given.control] if given.control else None
     return table.drop(columns=named), table[given.response], covariates
@@ -73,4 +73,5 @@ if __name__ == "__main__":
     try:
         main()
     except (OSError, ValueError) as error:
-        raise SystemExit(f"Error: {error}") from None
+        hint = "See --drop and --control for columns, and --sep, --decimal and --skip for layout."
+        raise SystemExit(f"Error: {error}\n{hint}") from None
