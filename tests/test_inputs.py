@@ -58,6 +58,7 @@ FORMS = {
     "masked": np.ma.masked_invalid,
     "csr": sparse.csr_matrix,
     "coo bytes": lambda X: sparse.coo_array(X.astype(np.int8)),
+    "sparse frame": lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
     "repeated entries": repeated_entries,
     "pandas": lambda X: pd.DataFrame(X, columns=NAMES).astype(
         {"g5": bool, "g1": "Int64", "g2": "Float32", "g3": object}

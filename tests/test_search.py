@@ -63,13 +63,28 @@ def test_hazards(hazard):
     assert count(trial) >= 7
 
 
-def test_a_wild_cell_spoils_neither_index_nor_predictions():
-    X, y, coef = make_single_index(400, 100, 4, link="quadratic")
-    dirty = X.copy()
-    dirty[3, np.argmax(coef)] = 999
-    model = SingleIndexRegressor().fit(dirty, y)
-    assert_allclose(model.coef_, coef, atol=0.05)
-    assert model.score(X, y) > 0.85
+@pytest.mark.parametrize("link", ["quadratic", "sigmoid", "linear"])
+@pytest.mark.parametrize("value", [30, -999, 1e4, 1e9])
+def test_a_wild_cell_gives_the_fit_without_its_row(link, value):
+    X, y, coef = make_single_index(400, 100, 4, link=link)
+    clean = SingleIndexRegressor().fit(X[1:], y[1:])
+    X[0, np.argmax(coef)] = value
+    model = SingleIndexRegressor().fit(X, y)
+    assert model.wild_cells_ == [(0, np.argmax(coef))]
+    assert "row 0" in str(model.summary())
+    assert_array_equal(model.summary().to_frame(), clean.summary().to_frame())
+
+
+def test_a_far_row_that_the_response_follows_is_kept():
+    X = np.random.default_rng(0).normal(size=(200, 5))
+    X[0, 0] = 100
+    assert SingleIndexRegressor().fit(X, X[:, 0] - X[:, 1]).wild_cells_ == []
+
+
+@pytest.mark.parametrize("n", [3, 4, 5, 8, 12])
+def test_very_few_noiseless_rows(n):
+    X = make_single_index(400, 2000)[0][:n, :3]
+    assert list(SingleIndexRegressor().fit(X, 2 * X[:, 1]).support_) == [1]
 
 
 def test_a_signal_with_no_low_hermite_term():

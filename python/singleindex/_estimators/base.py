@@ -71,6 +71,9 @@ class SingleIndexModel(BaseEstimator):
         For each selected column, the columns correlated with it above 0.9 (at most 100).
     leftover_ : array of int
         Columns that still explain the residuals. If there are any, one index is not enough.
+    wild_cells_ : list of (row, column)
+        Cells far outside their column's range in rows with an ordinary response, such as codes for
+        a missing value. Those rows were left out of the fit.
     path_ : SearchPath or PenaltyPath
         How the model was chosen.
     capped_, converged_ : bool
@@ -114,7 +117,7 @@ class SingleIndexModel(BaseEstimator):
         sample = self._read(X, y, sample_weight, groups, covariates)
         with running(self, sample.matrix) as runner:
             result = self._estimate(sample, runner, y, groups)
-        points = plot_points(result.model, sample)
+        points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.classes)
         self._plot_points = points
         if result.capped:
@@ -212,6 +215,10 @@ class SingleIndexModel(BaseEstimator):
     @property
     def leftover_(self) -> Any:
         return np.array(self._result.findings.leftover, dtype=np.intp)
+
+    @property
+    def wild_cells_(self) -> list[tuple[int, int]]:
+        return [(cell.row, cell.column) for cell in self._result.wild_cells]
 
     @property
     def path_(self) -> SearchPath | PenaltyPath | None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from .._stages.problem import Problem
 from .._stages.refine import SQUARED, WorkingFit, degree_range, refine, scaled_columns
 from .._stages.screen import ScreenSettings
 from .._stages.select import Selection, select
+from .._stages.wild_cells import WildCell, without_wild_cells
 from .._types import Floats, Integers
 
 
@@ -34,25 +35,44 @@ def final_fit(
     return refine(rough.problem, support, x, theta, degrees, start_degree=rough.degree, **options)
 
 
+@dataclass(frozen=True)
+class _Searched:
+    sample: Sample  # Without the rows of the wild cells.
+    wild_cells: tuple[WildCell, ...]
+    source: core.Source
+    selection: Selection
+    fit: WorkingFit
+
+
 def _search(
-    sample: Sample, runner: Runner, settings: ScreenSettings
-) -> tuple[Selection, core.Source]:
-    source = runner.open(sample, limit_wild=True)
-    return select(sample, Problem.of(sample).discounted(source), source, settings), source
+    sample: Sample, runner: Runner, settings: ScreenSettings, huber: tuple[float, float] = SQUARED
+) -> _Searched:
+    def run(rows: Sample) -> tuple[core.Source, Selection]:
+        source = runner.open(rows, limit_wild=True)
+        return source, select(rows, Problem.of(rows).discounted(source), source, settings)
+
+    source, selection = run(sample)
+    sample, wild_cells = without_wild_cells(sample, selection.fit.support)
+    if wild_cells:
+        del source  # Its cache goes before the next is built.
+        source, selection = run(sample)
+    fit = final_fit(
+        sample, selection.fit, degree_range(settings.degree, len(sample.y)), huber=huber
+    )
+    return _Searched(sample, wild_cells, source, selection, fit)
 
 
 def searched_result(
     sample: Sample, runner: Runner, settings: ScreenSettings, huber: tuple[float, float] = SQUARED
 ) -> Result:
-    selection, source = _search(sample, runner, settings)
-    fit = final_fit(
-        sample, selection.fit, degree_range(settings.degree, len(sample.y)), huber=huber
-    )
+    found = _search(sample, runner, settings, huber)
+    sample, selection, fit = found.sample, found.selection, found.fit
     finer = fit.with_degree(fit.problem, finer_degree(fit))
     return Result(
         model_with_inference(sample, fit, finer, fit.index_influence()),
-        examine(sample, source, fit.support, selection.fit, settings.random_state),
+        examine(sample, found.source, fit.support, selection.fit, settings.random_state),
         selected=len(sample.include) + len(sample.controls.columns) < sample.matrix.shape[1],
+        wild_cells=found.wild_cells,
         search_path=selection.path,
         capped=selection.capped,
         converged=fit.native.converged,
@@ -71,11 +91,8 @@ def cross_validated_result(
     folds = read_folds(parameters["cv"], sample, problem, y, groups, settings.random_state)
 
     def sparse_predictor(train: Integers, test: Integers) -> Floats:
-        part = sample.subset(train)
-        fit = final_fit(
-            part, _search(part, runner, settings)[0].fit, degree_range(settings.degree, len(train))
-        )
-        model = point_model(part, fit)[0]
+        found = _search(sample.subset(train), runner, settings)
+        model = point_model(found.sample, found.fit)[0]
         x = sample.matrix.take(model.support, sample.rows[test])
         return model.predictor(x, sample.control_values[test])
 

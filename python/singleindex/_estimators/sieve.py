@@ -21,6 +21,7 @@ from .._stages.screen import ScreenSettings
 from .._stages.select import Screened, rough_fit, run_screen
 from .._stages.sieve import Sieve, gaussian_weights, require_basis_room
 from .._stages.sieve_index import closed_form, stepwise_from_terms
+from .._stages.wild_cells import without_wild_cells
 from .._types import Floats, Integers
 from .base import SingleIndexRegressorBase
 from .recipes import final_fit
@@ -198,7 +199,9 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)
         bounded = sample.matrix.positions("bounded", self.bounded)
         screened = self._screen(sample, runner, degree)
-        columns = _varying(sample, screened.support if screened else range(sample.matrix.shape[1]))
+        survivors = screened.support if screened else range(sample.matrix.shape[1])
+        sample, wild_cells = without_wild_cells(sample, survivors if self.refine else [])
+        columns = _varying(sample, survivors)
         source = runner.open(sample, limit_wild=True)
         problem = Problem.of(sample).discounted(source)
 
@@ -229,6 +232,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             ),
             examine(sample, source, fit.support, flexible, self.random_state),
             selected=len(sample.include) < sample.matrix.shape[1],
+            wild_cells=wild_cells,
             search_path=screened.path if screened else None,
             penalty_path=path,
             sieve=SieveTerms(columns, terms.degree, positions, coefs, tuple(terms.degrees)),

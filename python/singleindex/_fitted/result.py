@@ -1,11 +1,14 @@
 """A fitted model with what sits beside it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+import numpy as np
 
 from .._input.sample import Sample
 from .._stages.findings import Findings
 from .._stages.penalized import PenaltyPath
 from .._stages.screen import SearchPath
+from .._stages.wild_cells import WildCell
 from .._types import Floats, Integers
 from .model import FittedModel
 
@@ -28,6 +31,7 @@ class Result:
     model: FittedModel
     findings: Findings
     selected: bool  # Whether the data chose the support.
+    wild_cells: tuple[WildCell, ...] = ()  # Their rows were left out.
     search_path: SearchPath | None = None
     penalty_path: PenaltyPath | None = None
     sieve: SieveTerms | None = None
@@ -35,12 +39,11 @@ class Result:
     converged: bool = True
 
 
-def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats]:
-    """The index and the response net of controls, for an even sample of the rows."""
-    if len(sample.y) > _MOST_PLOTTED:
-        every = slice(None, None, -(-len(sample.y) // _MOST_PLOTTED))
-        rows, y, controls = sample.rows[every], sample.y[every], sample.control_values[every]
-        sample = replace(sample, rows=rows, y=y, control_values=controls)
+def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
+    """The index and the response net of controls, for an even sample of the rows fitted."""
+    model = result.model
+    shown = np.flatnonzero(~np.isin(sample.rows, [cell.row for cell in result.wild_cells]))
+    sample = sample.subset(shown[:: -(-len(shown) // _MOST_PLOTTED)])
     z = model.index(sample.matrix.take(model.support, sample.rows))
     if model.logistic:
         return z, sample.y

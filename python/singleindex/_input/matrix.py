@@ -153,9 +153,9 @@ def read_array(X: Any) -> Any:
         X = np.ma.filled(X.astype(np.float64), np.nan)
     elif isinstance(X, np.ndarray) and X.dtype == bool:
         X = X.view(np.uint8)
-    if sparse.issparse(X):
-        return check_array(X, "csc", dtype=np.float64, ensure_all_finite=False, input_name="X")
-    array = check_array(X, dtype=_READ_IN_PLACE, ensure_all_finite=False, input_name="X")
+    array = check_array(X, "csc", dtype=_READ_IN_PLACE, ensure_all_finite=False, input_name="X")
+    if sparse.issparse(array):
+        return array.astype(np.float64, copy=False)
     return np.require(array, requirements="A")
 
 

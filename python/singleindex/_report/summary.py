@@ -248,6 +248,9 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
             "One index is not enough: the residuals still depend on "
             f"{_listed([label(j) for j in findings.leftover])}."
         )
+    if result.wild_cells:
+        cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
+        notes.append(f"Left out for a value far outside its column's range: {cells}.")
     if result.capped:
         notes.append("The search stopped at its limit on variables while the fit was improving.")
     if not result.converged:

@@ -27,9 +27,8 @@ class Scaled:
 
     @staticmethod
     def of(raw: Floats, weights: Floats) -> "Scaled":
-        """The scale ignores wild cells, as the search's does, but the values keep them."""
-        centers = core.standardize(raw, weights, False)[1]
-        scales = core.standardize(raw, weights, True)[2]
+        """Centre and scale ignore wild cells, as the search's do, but the values keep them."""
+        _, centers, scales = core.standardize(raw, weights, True)
         varying = scales > 0
         scales = np.where(varying, scales, 1.0)
         return Scaled(np.asfortranarray((raw - centers) / scales * varying), centers, scales)

@@ -16,6 +16,7 @@ from .refine import degree_range
 
 _HIGHEST_SEARCH_DEGREE = 7
 _MOST_FEATURES = 200
+_FEWEST_RANKS = 10
 _WINSORIZED_SHARE = 0.025
 
 
@@ -86,10 +87,11 @@ class ScreenSettings:
             return 2.0
         if self.criterion == "bic" or columns == 1:
             return log(rows)
-        eta = self.eta
-        if eta is None:
-            # The index search tries many more sets than one greedy pass, so it needs the full term.
-            eta = paper_eta(rows, columns) if self.basis == "tensor" else 1.0
+        if self.eta is None and self.basis == "index":
+            # This search tries many more sets than one greedy pass, so it needs the full term. And
+            # log n, which is all that holds false entries to about 2%, must not shrink further.
+            return log(max(rows, 100)) + 2 * log(columns)
+        eta = paper_eta(rows, columns) if self.eta is None else self.eta
         return log(rows) + 2 * eta * log(columns)
 
     def most_features(self, sample: Sample) -> int:
@@ -107,20 +109,27 @@ class ScreenSettings:
             problem.effective_rows, price, self.patience, self.most_features(sample), sample.include
         )
 
+    def uses_ranks(self, problem: Problem) -> bool:
+        """A handful of ranks would line up with some column by chance."""
+        return self.ranks and not problem.logistic and len(problem.y) >= _FEWEST_RANKS
+
     def searched(self, problem: Problem, control_coefs: Floats) -> Problem:
         """The problem that the search works on.
 
         Ranking y itself would break the sum w'gamma + g(z), so the controls' part comes off first.
         """
-        if not self.ranks or problem.logistic:
+        if not self.uses_ranks(problem):
             return problem
         partial = problem.y - problem.controls.values @ control_coefs
         if np.ptp(partial) <= 1e-9 * np.ptp(problem.y):
             partial = np.zeros_like(partial)
         return problem.with_response(normal_scores(partial, problem.weights, self.random_state))
 
+    def response_scale(self, problem: Problem) -> float:
+        return 1.0 if self.uses_ranks(problem) else problem.y_scale
+
     def path(self, result: core.ScreenResult, problem: Problem) -> SearchPath:
-        return SearchPath.of(result, 1.0 if self.ranks else problem.y_scale, problem.effective_rows)
+        return SearchPath.of(result, self.response_scale(problem), problem.effective_rows)
 
 
 def paper_eta(rows: float, columns: int) -> float:

@@ -101,7 +101,7 @@ def select(
 ) -> Selection:
     price = settings.price(problem.effective_rows, sample.matrix.shape[1])
     # A likelihood, or the raw response, needs no second opinion.
-    on_ranks = settings.ranks and not problem.logistic
+    on_ranks = settings.uses_ranks(problem)
     control_coefs = problem.linear_control_coefs()
     seen: list[set[int]] = []
     for _ in range(_CONTROL_ROUNDS):
@@ -117,7 +117,8 @@ def select(
     if on_ranks and fit.support:
         # Ranks flatten a steep link, and with it the weakest variables.
         fit = complete(sample, source, fit, price, settings.most_features(sample))
-    return Selection(fit, settings.path(found, problem), found.capped)
+    capped = found.capped and len(fit.support) >= len(found.support)
+    return Selection(fit, settings.path(found, problem), capped)
 
 
 def run_screen(sample: Sample, runner: Runner, settings: ScreenSettings) -> Screened:
@@ -125,7 +126,7 @@ def run_screen(sample: Sample, runner: Runner, settings: ScreenSettings) -> Scre
     source = runner.open(sample, limit_wild=settings.basis == "index")
     problem = Problem.of(sample).discounted(source)
     searched = settings.searched(problem, np.empty(0))
-    units = 1.0 if settings.ranks else min(problem.y_scale, 1e150) ** 2
+    units = min(settings.response_scale(problem), 1e150) ** 2
     if settings.basis == "index":
         selection = select(sample, problem, source, settings)
         scores = units * first_scores(searched, source)
