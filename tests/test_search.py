@@ -104,7 +104,7 @@ def test_heavy_tailed_columns_predict_safely():
         X = rng.standard_t(3, (2400, 100))
         mean = np.tanh(z := X[:, :5].sum(1) / 5**0.5) + 0.3 * z
         model = SingleIndexRegressor().fit(X[:400], mean[:400] + 0.2 * rng.normal(size=400))
-        assert np.abs(model.predict(X * 1e6)).max() < 100
+        assert np.abs(model.predict(X * 1e6)).max() < 30 * np.ptp(mean[:400])
         return r2_score(mean[400:], model.predict(X[400:])) > 0.9
 
     assert count(trial) == 8

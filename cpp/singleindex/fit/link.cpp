@@ -85,8 +85,10 @@ Link with_safe_ends(Link link, const Vector& z) {
     const double ratio = tangent / (values[0] - values[1]);
     return ratio > 0 && ratio < kSteepestEnd ? edge + outward : edge;
   };
-  const Interval held{end(seen.lower, inner.lower, -seen.width()),
-                      end(seen.upper, inner.upper, seen.width())};
+  // A slope that was fitted as a line can be trusted further than a polynomial's last tangent.
+  const bool fitted_line = link.degree() <= 1 || std::isfinite(link.joins.width());
+  const double reach = seen.width() * (fitted_line ? 3 : 1);
+  const Interval held{end(seen.lower, inner.lower, -reach), end(seen.upper, inner.upper, reach)};
   link.held = {std::max(held.lower, link.held.lower), std::min(held.upper, link.held.upper)};
   link.joins = {std::max(seen.lower, link.joins.lower), std::min(seen.upper, link.joins.upper)};
   return link;

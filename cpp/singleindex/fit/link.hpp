@@ -33,8 +33,8 @@ enum class Tails {
 // A link of this degree with zero coefficients, placed for this index.
 Link place_link(const Vector& z, Index degree, Tails tails);
 
-// Bounds the link beyond the fitted index. At each end it continues along its tangent for one
-// range if the outer tenth of the data bears that slope out; otherwise it is held at once.
+// Bounds the link beyond the fitted index. At each end it continues along its tangent for a few
+// ranges if the outer tenth of the data bears that slope out; otherwise it is held at once.
 Link with_safe_ends(Link link, const Vector& z);
 
 }  // namespace singleindex
