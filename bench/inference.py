@@ -158,7 +158,7 @@ def splitting(arguments: Namespace) -> None:
     heading("Link", "Data sets", "Any false rejection", "All four detected")
     for curve in (*MONOTONE_AND_QUADRATIC, "none"):
         true, false = replicate(
-            partial(_split, curve), 100 if curve == "none" else 1000, curve, arguments
+            partial(_split, curve), 100 if curve == "none" else 400, curve, arguments
         ).T
         row(
             curve,
