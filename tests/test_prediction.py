@@ -41,6 +41,13 @@ def test_a_shrunken_fit_says_where_to_get_standard_errors():
         model.conf_int()
 
 
+def test_a_shrunken_fit_lists_stand_ins():
+    X, y = many_weak("linear")[:2]
+    model = SingleIndexRegressorCV().fit(np.hstack([X, -X]), y)
+    assert all(others == [(j + 150) % 300] for j, others in model.stand_ins_.items())
+    assert "more variables have stand-ins" in model.summary().notes[-1]
+
+
 @pytest.mark.parametrize("cv", [3, KFold(3), GroupKFold(3), TimeSeriesSplit(3)])
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_the_sparse_fit_wins_under_an_even_link_with_any_splitter(cv):

@@ -70,7 +70,8 @@ class SingleIndexModel(BaseEstimator):
     stand_ins_ : dict
         For each selected column, the columns correlated with it above 0.9 (at most 100).
     leftover_ : array of int
-        Columns that still explain the residuals. If there are any, one index is not enough.
+        Columns that still explain the residuals. If there are any, one index is not enough. A
+        shrunken fit's residuals are not searched.
     wild_cells_ : list of (row, column)
         Cells far outside their column's range in rows with an ordinary response, such as codes for
         a missing value. Those rows were left out of the fit.
@@ -209,8 +210,10 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def stand_ins_(self) -> dict[int, list[int]]:
-        found = self._result.findings.stand_ins
-        return {int(j): [s.column for s in found if s.selected == j] for j in self._model.support}
+        others: dict[int, list[int]] = {int(j): [] for j in self._model.support}
+        for found in self._result.findings.stand_ins:
+            others[found.selected].append(found.column)
+        return others
 
     @property
     def leftover_(self) -> Any:

@@ -14,8 +14,8 @@ from .._fitted.inference import describe_residuals, finer_degree
 from .._fitted.result import Result
 from .._input.sample import Sample
 from .._native import core
-from .._stages.cross_validation import PenalizedIndex, read_folds
-from .._stages.findings import Findings, examine
+from .._stages.cross_validation import Choice, PenalizedIndex, read_folds
+from .._stages.findings import Findings, examine, stand_ins
 from .._stages.penalized import Penalty
 from .._stages.problem import Problem
 from .._stages.refine import SQUARED, WorkingFit, degree_range, refine, scaled_columns
@@ -79,6 +79,31 @@ def searched_result(
     )
 
 
+def _shrunken_result(
+    sample: Sample,
+    problem: Problem,
+    penalized: PenalizedIndex,
+    choice: Choice,
+    curve: int,
+    level: int,
+) -> Result:
+    path = choice.path
+    source = penalized.runner.open(sample, limit_wild=False)
+    levels = path.alphas[curve][: level + 1]
+    point = penalized.path(sample, problem, source, levels, degree=path.degrees[curve])[-1]
+    order = np.argsort(point.columns)
+    index = point.columns[order], point.coefs[order], point.centers[order]
+    model = assemble(sample, problem, *index, point.link, point.control_coefs)[0]
+    if not problem.logistic:
+        z = model.index(sample.matrix.take(model.support, sample.rows))[choice.rows]
+        weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
+        held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
+        model = replace(model, residuals=held_out)
+    # Shrinkage leaves signal in the residuals on purpose, so they are not searched again.
+    findings = Findings(stand_ins(sample, source, model.support.tolist()))
+    return Result(model, findings, True, penalty_path=path, converged=point.converged)
+
+
 def cross_validated_result(
     sample: Sample, runner: Runner, parameters: Mapping[str, Any], y: Any, groups: Any
 ) -> Result:
@@ -101,19 +126,7 @@ def cross_validated_result(
     if path.chosen is None:
         result = replace(searched_result(sample, runner, settings), penalty_path=path)
     else:
-        curve, level = path.chosen
-        source = runner.open(sample, limit_wild=False)
-        levels = path.alphas[curve][: level + 1]
-        point = penalized.path(sample, problem, source, levels, degree=path.degrees[curve])[-1]
-        order = np.argsort(point.columns)
-        index = point.columns[order], point.coefs[order], point.centers[order]
-        model = assemble(sample, problem, *index, point.link, point.control_coefs)[0]
-        if not problem.logistic:
-            z = model.index(sample.matrix.take(model.support, sample.rows))[choice.rows]
-            weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
-            held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
-            model = replace(model, residuals=held_out)
-        result = Result(model, Findings(), True, penalty_path=path, converged=point.converged)
+        result = _shrunken_result(sample, problem, penalized, choice, *path.chosen)
     if result.converged and not choice.converged:
         message = "Some fits inside the folds did not converge. The chosen model itself did."
         warnings.warn(message, ConvergenceWarning, 4)

@@ -109,6 +109,9 @@ def check_consistent(result: Result) -> None:
     _check_model(model)
     columns = [*model.support, *model.controls.columns, *findings.leftover]
     columns += [j for stand_in in findings.stand_ins for j in (stand_in.selected, stand_in.column)]
+    _require(
+        {s.selected for s in findings.stand_ins} <= set(model.support), "a stand-in has no variable"
+    )
     columns += [cell.column for cell in result.wild_cells]
     if search := result.search_path:
         steps = search.added, search.rss, search.n_parameters, search.criterion

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -220,6 +221,23 @@ def _listed(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + more
 
 
+def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
+    """For the strongest variables first. A shrunken fit may have hundreds."""
+    model, others = result.model, defaultdict(list)
+    for found in result.findings.stand_ins:
+        others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
+    notes = [
+        f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
+        f"{_listed(others[column])}."
+        for column in model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
+        if column in others
+    ]
+    most = _MOST_ROWS if model.inference else _MOST_LISTED
+    if len(notes) > most:
+        notes[most:] = [f"{len(notes) - most} more variables have stand-ins; see stand_ins_."]
+    return notes
+
+
 def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
     model, findings = result.model, result.findings
     notes = []
@@ -236,13 +254,7 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
         notes.append("The index's t statistics test std coef, which does not depend on units.")
     if len(model.support) == 1:
         notes.append("With one variable the index coefficient is ±1, so its effect is reported.")
-    for column in model.support:
-        others = [s for s in findings.stand_ins if s.selected == column]
-        if others:
-            notes.append(
-                f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
-                f"{_listed([f'{label(s.column)} ({s.correlation:.2f})' for s in others])}."
-            )
+    notes += _stand_in_notes(result, label)
     if findings.leftover:
         notes.append(
             "One index is not enough: the residuals still depend on "

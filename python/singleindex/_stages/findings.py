@@ -36,7 +36,7 @@ class Findings:
     leftover: tuple[int, ...] = ()  # Variables that still explain the residuals.
 
 
-def _stand_ins(sample: Sample, source: core.Source, support: list[int]) -> list[StandIn]:
+def stand_ins(sample: Sample, source: core.Source, support: list[int]) -> tuple[StandIn, ...]:
     """On the columns as the search saw them, so that one wild cell neither makes nor hides one."""
     shares = sample.weights / len(sample.weights)
     selected = core.standardize(source.gather(support), sample.weights, True)[0] * shares[:, None]
@@ -51,7 +51,7 @@ def _stand_ins(sample: Sample, source: core.Source, support: list[int]) -> list[
             for column, correlation in zip(close, exact, strict=True)
             if abs(correlation) > STAND_IN_CORRELATION
         ]
-    return found
+    return tuple(found)
 
 
 def _freedom(fit: WorkingFit) -> float:
@@ -110,13 +110,8 @@ def _leftover(sample: Sample, source: core.Source, flexible: WorkingFit, seed: o
         random_state=seed,
     )
     found = select(replace(sample, include=[]), problem, source, settings, thorough=False)
-    return sorted(
-        {
-            *found.fit.support,
-            *_interacting(flexible),
-            *_modifying(source, flexible, sample.matrix.shape[1]),
-        }
-    )
+    modifying = _modifying(source, flexible, sample.matrix.shape[1])
+    return sorted({*found.fit.support, *_interacting(flexible), *modifying})
 
 
 def examine(
@@ -125,5 +120,5 @@ def examine(
     """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
     if not support:
         return Findings()
-    stand_ins = _stand_ins(sample, source, support)
-    return Findings(tuple(stand_ins), tuple(_leftover(sample, source, flexible, seed)))
+    leftover = tuple(_leftover(sample, source, flexible, seed))
+    return Findings(stand_ins(sample, source, support), leftover)
