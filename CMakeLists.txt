@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(singleindex LANGUAGES CXX)
 
-option(SINGLEINDEX_PYTHON "Build the Python extension modules" ${SKBUILD})
+option(SINGLEINDEX_PYTHON "Build the Python extension modules" OFF)
 option(SINGLEINDEX_TESTS "Build the C++ tests and the example program" OFF)
 option(SINGLEINDEX_BENCHMARKS "Build the C++ benchmarks (needs Google Benchmark)" OFF)
 option(SINGLEINDEX_WERROR "Treat compiler warnings as errors" OFF)
