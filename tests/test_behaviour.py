@@ -128,7 +128,7 @@ def test_verbose_shows_a_bar_and_the_default_is_silent(capsys):
 
 
 def test_not_converging_warns_once(monkeypatch):
-    X, y, _ = make_single_index(40, 10, 2)
+    X, y, _ = make_single_index(200, 40, 2)
     with pytest.warns(ConvergenceWarning, match="levels did not converge") as caught:
         assert not penalized_path(X, y, alphas=3, tol=1e-300).converged.all()
     assert len(caught) == 1

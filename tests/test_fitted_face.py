@@ -52,6 +52,16 @@ def test_weights_are_relative_and_zero_removes_a_row(case):
     assert_allclose(predictor(model.fit(dirty, y, 1e-9 * weights), X), expected, atol=1e-4)
 
 
+def test_marginal_effects_count_the_outermost_rows():
+    for seed in range(10):
+        X, y, _ = make_single_index(400, 3, 3, link="sine", random_state=seed)
+        model = SingleIndexRegressor().fit(X, y)
+        z = model.index(X)
+        inward = -1e-7 * np.sign(z)
+        slope = np.mean((model.link(z + inward) - model.link(z)) / inward)
+        assert_allclose(model.marginal_effects_, slope * model.coef_, atol=1e-5)
+
+
 def test_an_even_link_has_its_largest_coefficient_positive():
     X, y, _ = make_single_index(400, 5, coef=[1, -3], link="square")
     assert SingleIndexRegressor().fit(X, y).coef_[1] > 0.9

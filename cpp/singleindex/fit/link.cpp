@@ -11,6 +11,8 @@ namespace {
 constexpr double kQuickJoin = 2.2;
 constexpr double kTailShare = 0.025;
 constexpr double kSteepestEnd = 3;
+// Rounding must not put the outermost row beyond the hold, where its slope would count as zero.
+constexpr double kEdgeMargin = 1e-7;
 
 auto limit(const VectorView& z, const Interval& to) {
   return z.array().max(to.lower).min(to.upper);
@@ -83,7 +85,7 @@ Link with_safe_ends(Link link, const Vector& z) {
     const Vector values = link.evaluate(Eigen::Vector2d(edge, inside));
     const double tangent = link.evaluate(Vector::Constant(1, edge), 1)[0] * (edge - inside);
     const double ratio = tangent / (values[0] - values[1]);
-    return ratio > 0 && ratio < kSteepestEnd ? edge + outward : edge;
+    return ratio > 0 && ratio < kSteepestEnd ? edge + outward : edge + kEdgeMargin * outward;
   };
   // A slope that was fitted as a line can be trusted further than a polynomial's last tangent.
   const bool fitted_line = link.degree() <= 1 || std::isfinite(link.joins.width());
