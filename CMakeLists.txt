@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(singleindex LANGUAGES CXX)
 
 option(SINGLEINDEX_PYTHON "Build the Python extension modules" OFF)
@@ -7,7 +7,7 @@ option(SINGLEINDEX_BENCHMARKS "Build the C++ benchmarks (needs Google Benchmark)
 option(SINGLEINDEX_WERROR "Treat compiler warnings as errors" OFF)
 set(SINGLEINDEX_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 

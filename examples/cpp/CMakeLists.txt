@@ -1,5 +1,5 @@
-# Builds on its own too: cmake -S examples/cpp -B build/example && cmake --build build/example
-cmake_minimum_required(VERSION 3.20)
+# Builds on its own too: cmake -S examples/cpp -B build/example -DCMAKE_BUILD_TYPE=Release
+cmake_minimum_required(VERSION 3.21)
 project(find_variables LANGUAGES CXX)
 
 if(NOT TARGET singleindex::core)
