@@ -87,6 +87,8 @@ def test_ctrl_c_leaves_the_previous_fit_whole(kind):
     endless = np.lib.stride_tricks.sliding_window_view(
         rng.integers(3, size=2_100_000, dtype=np.int8), 2_000_000
     )
+    # A process started in the background ignores Ctrl-C unless it asks for it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
