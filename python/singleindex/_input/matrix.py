@@ -108,7 +108,7 @@ def is_frame(X: Any) -> bool:
 def is_numeric(dtype: Any) -> bool:
     """Whether a NumPy, pandas or Polars type holds real numbers or booleans."""
     if hasattr(dtype, "is_numeric"):
-        return dtype.is_numeric() or dtype.to_python() is bool
+        return dtype.is_numeric() or str(dtype) == "Boolean"
     return dtype.kind in "biuf"
 
 
