@@ -13,8 +13,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     """Predict with a single index, also when many columns each have a weak effect.
 
     Cross-validation chooses the penalty level, the link's degree, and whether the fit of
-    `SingleIndexRegressor` is better. The linear fit is kept unless another beats it by a standard
-    error. A shrunken fit has no standard errors.
+    `SingleIndexRegressor` is better. The linear fit is kept unless another beats it by 1.5
+    standard errors. A shrunken fit has no standard errors.
 
     Parameters
     ----------

@@ -161,12 +161,12 @@ class PenalizedIndex:
 
 
 def _winner(losses: Floats, shares: Floats) -> int:
-    """The first candidate, unless another beats it by more than a standard error.
+    """The first candidate, unless another beats it by one and a half standard errors.
 
     With few rows the least of several noisy losses is often the luckiest, and the linear fit
-    varies least from sample to sample.
+    varies least from sample to sample. A gain on a single row is worth exactly one standard error.
     """
     gains = losses[:, :1] - losses
     means = shares @ gains
     errors = np.linalg.norm(shares[:, None] * (gains - means), axis=0)
-    return int(np.argmax(np.where(means > errors, means, 0)))
+    return int(np.argmax(np.where(means > 1.5 * errors, means, 0)))
