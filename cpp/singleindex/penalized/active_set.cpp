@@ -1,6 +1,5 @@
 #include "singleindex/penalized/active_set.hpp"
 
-#include <Eigen/Cholesky>
 #include <utility>
 
 #include "singleindex/base/cross.hpp"
@@ -9,16 +8,17 @@ namespace singleindex {
 namespace {
 
 // With the Gram matrix an update costs one operation for each column in play, not two for each
-// row, and Newton steps are possible. Past this size its memory is not worth it.
+// row. Past the second size its memory is not worth it, nor is a factorisation's.
+constexpr Index kGramColumnsPerRow = 2;
 constexpr Index kMaxGram = 3000;
 constexpr Index kMaxSweeps = 100'000;
 constexpr int kMaxNewtonSteps = 8;
-// Keeps the Hessian definite when more coefficients are non-zero than there are rows.
-constexpr double kJitter = 1e-11;
 
 }  // namespace
 
-bool ActiveSet::has_gram() const { return size() <= kMaxGram; }
+Index ActiveSet::most_in_gram() const {
+  return std::min(kMaxGram, kGramColumnsPerRow * target_.size());
+}
 
 void ActiveSet::reset(Vector target) {
   target_ = std::move(target);
@@ -34,7 +34,7 @@ void ActiveSet::append(const MatrixView& columns, const VectorView& coefs) {
   curvatures_.conservativeResize(total);
   curvatures_.tail(more) = columns.colwise().squaredNorm().cwiseMax(1e-12);
   if (!has_gram()) return;
-  const Index room = std::min(design_.cols(), kMaxGram);
+  const Index room = std::min(design_.cols(), most_in_gram());
   if (gram_.cols() < total) gram_.conservativeResize(room, room);
   cross(design_.leftCols(old), columns, gram_.block(0, old, old, more));
   gram_.block(old, 0, more, old) = gram_.block(0, old, old, more).transpose();
@@ -67,9 +67,15 @@ Vector ActiveSet::residual() const {
   return residual;
 }
 
-void ActiveSet::sweep(const std::vector<Penalty>& penalties, Vector& residual) {
+Hessian ActiveSet::hessian(const Indices& active, const Matrix& columns) const {
+  const bool known = has_gram() && columns.cols() <= columns.rows();
+  return {columns, known ? Matrix(gram_(active, active)) : Matrix()};
+}
+
+void ActiveSet::sweep(const std::vector<Penalty>& penalties) {
+  Vector left = has_gram() ? Vector() : residual();
   for (Index j = 0; j < size(); ++j) {
-    const double pull = has_gram() ? pulls_[j] : design_.col(j).dot(residual);
+    const double pull = has_gram() ? pulls_[j] : design_.col(j).dot(left);
     if (coefs_[j] == 0 && std::abs(pull) <= penalties[j].level) continue;
     const double next = penalties[j].prox(pull + curvatures_[j] * coefs_[j], curvatures_[j]);
     const double change = next - coefs_[j];
@@ -77,10 +83,10 @@ void ActiveSet::sweep(const std::vector<Penalty>& penalties, Vector& residual) {
     if (has_gram()) {
       pulls_ -= change * gram_.col(j).head(size());
     } else {
-      residual -= change * design_.col(j);
+      left -= change * design_.col(j);
     }
   }
-  if (!has_gram()) pulls_ = cross(design_.leftCols(size()), residual);
+  if (!has_gram()) pulls_ = cross(design_.leftCols(size()), left);
 }
 
 // Sweeps creep along the floor of a narrow valley. Going further along the way that they came from
@@ -114,20 +120,19 @@ void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate
 bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
   const Indices active = nonzero();
   const Index count = length(active);
-  const Matrix products = gram_(active, active);
+  const Matrix columns = design_(Eigen::placeholders::all, active);
   const Vector from = coefs_(active), pulls = pulls_(active);
   Vector downhill(count), ridges(count), concavities(count);
   for (Index k = 0; k < count; ++k) {
     const Penalty& penalty = penalties[active[k]];
     downhill[k] = pulls[k] - penalty.derivative(from[k]);
-    ridges[k] = penalty.ridge + kJitter;
+    ridges[k] = penalty.ridge;
     concavities[k] = penalty.concavity(from[k]);
   }
-  Eigen::LLT<Matrix> factor(products + Matrix((ridges - concavities).asDiagonal()));
+  Hessian curvature = hessian(active, columns);
   // Without its concave part the model lies above the objective, so its step still descends.
-  if (factor.info() != Eigen::Success) factor.compute(products + Matrix(ridges.asDiagonal()));
-  if (factor.info() != Eigen::Success) return false;
-  const Vector step = factor.solve(downhill);
+  if (!curvature.factorize(ridges - concavities) && !curvature.factorize(ridges)) return false;
+  const Vector step = curvature.solve(downhill);
 
   const auto stops_at_zero = [&](Index k) {
     return penalties[active[k]].level > 0 && step[k] * from[k] < 0;
@@ -143,12 +148,11 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
       if (stops_at_zero(k) && length >= -from[k] / step[k]) change[k] = -from[k];
       rise += penalties[active[k]].value(from[k] + change[k]) - penalties[active[k]].value(from[k]);
     }
-    rise += change.dot(products * change / 2 - pulls);
+    const Vector moved = columns * change;
+    rise += moved.squaredNorm() / 2 - change.dot(pulls);
     if (!(rise <= 1e-15)) continue;
-    for (Index k = 0; k < count; ++k) {
-      coefs_[active[k]] += change[k];
-      pulls_ -= change[k] * gram_.col(active[k]).head(size());
-    }
+    coefs_(active) += change;
+    pulls_ -= cross(design_.leftCols(size()), moved);
     return first_zero < 1 && length >= first_zero;
   }
   return false;
@@ -157,8 +161,7 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
 bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
                       const Context& context) {
   if (size() == 0) return true;
-  Vector left = residual();
-  pulls_ = cross(design_.leftCols(size()), left);
+  pulls_ = cross(design_.leftCols(size()), residual());
   Iterate old{coefs_, pulls_}, older = old;
   for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
     double worst = 0;
@@ -170,7 +173,8 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
     if (worst <= tolerance) return true;
     context.poll();
     // Sweep until the sweeps have cost about as much as a factorisation would.
-    if (has_gram() && active > 0 && ++since_newton > 4 + active / 5) {
+    const Index order = std::min(active, target_.size());
+    if (0 < order && order <= kMaxGram && ++since_newton > 4 + order / (has_gram() ? 5 : 20)) {
       for (int step = 0; step < kMaxNewtonSteps && newton_step(penalties); ++step) context.poll();
       since_newton = 0;
     }
@@ -178,7 +182,7 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
       extrapolate(penalties, older);
       older = std::exchange(old, {coefs_, pulls_});
     }
-    sweep(penalties, left);
+    sweep(penalties);
   }
   return false;
 }
@@ -187,10 +191,10 @@ Vector ActiveSet::leverage(const std::vector<Penalty>& penalties) const {
   const Indices active = nonzero();
   if (active.empty()) return Vector::Zero(target_.size());
   const Matrix columns = design_(Eigen::placeholders::all, active);
-  Matrix hessian = has_gram() ? Matrix(gram_(active, active)) : gram(columns);
-  for (Index k = 0; k < length(active); ++k) hessian(k, k) += penalties[active[k]].ridge + 1e-9;
-  const Eigen::LLT<Matrix> factor(hessian);
-  return factor.matrixL().solve(columns.transpose()).colwise().squaredNorm();
+  Vector ridges(length(active));
+  for (Index k = 0; k < ridges.size(); ++k) ridges[k] = penalties[active[k]].ridge + 1e-9;
+  Hessian curvature = hessian(active, columns);
+  return curvature.factorize(ridges) ? curvature.leverage() : Vector::Ones(target_.size());
 }
 
 }  // namespace singleindex

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "singleindex/base/context.hpp"
+#include "singleindex/penalized/hessian.hpp"
 #include "singleindex/penalized/penalty.hpp"
 
 namespace singleindex {
@@ -29,9 +30,11 @@ class ActiveSet {
     Vector pulls;
   };
 
-  bool has_gram() const;
+  Index most_in_gram() const;
+  bool has_gram() const { return size() <= most_in_gram(); }
   Indices nonzero() const;
-  void sweep(const std::vector<Penalty>& penalties, Vector& residual);
+  Hessian hessian(const Indices& active, const Matrix& columns) const;
+  void sweep(const std::vector<Penalty>& penalties);
   void extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier);
   bool newton_step(const std::vector<Penalty>& penalties);
 
