@@ -132,3 +132,28 @@ def test_separation_gives_finite_answers(cv):
     model = SingleIndexClassifier(cv=cv).fit(X, y)
     assert model.score(X, y) > 0.98
     assert np.abs(model.decision_function(X * 100)).max() < 1e4
+
+
+def unequal_spreads(seed, n=80, d=1500):
+    """Wide data that separate many times over, with one class far tighter in many columns."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % 2 == 1
+    X = rng.standard_t(3, size=(n, d))
+    X[np.ix_(y, range(d // 5))] *= 0.2
+    X[:, :20] += y[:, None]
+    return X, y
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_logistic_path_does_not_diverge(seed):
+    path = SingleIndexClassifier(cv=5).fit(*unequal_spreads(seed)).path_
+    assert max(values.max() for values in path.values) < 10
+
+
+def test_a_curved_link_claims_no_more_certainty_than_the_rows_give():
+    X, eta, _ = make_single_index(200, 1, 1, link=lambda z: 6 * (z**2 - 0.5), noise=0)
+    model = SingleIndexClassifier().fit(X, np.random.default_rng(1).logistic(size=200) < eta)
+    assert model.degree_ > 1
+    assert_allclose(model.decision_function([[-9.0], [3.0]]), np.log(20 * 200), rtol=0.03)
+    assert_allclose(model.decision_function([[0.0]]), -3, atol=1.5)

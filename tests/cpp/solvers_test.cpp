@@ -3,6 +3,7 @@
 #include "random.hpp"
 #include "singleindex/base/cross.hpp"
 #include "singleindex/fit/refine.hpp"
+#include "singleindex/penalized/hessian.hpp"
 #include "singleindex/penalized/path.hpp"
 #include "singleindex/screen/index_search.hpp"
 #include "singleindex/screen/tensor_screen.hpp"
@@ -46,6 +47,20 @@ TEST_CASE("the proximal map beats a fine grid, also where the problem is concave
   }
 }
 
+TEST_CASE("the Hessian solves alike on the columns' side and on the rows'") {
+  for (const Index count : {5, 40}) {
+    const Matrix columns = normal_matrix(12, count, 1);
+    const Vector diagonal = Vector::LinSpaced(count, 0.5, 2), right = normal_matrix(count, 1, 2);
+    const Eigen::LLT<Matrix> whole(columns.transpose() * columns + Matrix(diagonal.asDiagonal()));
+    Hessian hessian(columns, Matrix());
+    REQUIRE(hessian.factorize(diagonal));
+    CHECK(hessian.solve(right).isApprox(whole.solve(right), 1e-7));
+    const Matrix hat = columns * whole.solve(columns.transpose());
+    CHECK(hessian.leverage().isApprox(hat.diagonal(), 1e-7));
+    CHECK_FALSE(hessian.factorize(-100 * diagonal));
+  }
+}
+
 TEST_CASE("a wide path meets its optimality conditions on every column") {
   Matrix x = normal_matrix(60, 700, 1);
   for (Index j = 0; j < x.cols(); ++j) standardize(x.col(j), Vector::Ones(60), WildCells::kKeep, j);
@@ -67,6 +82,28 @@ TEST_CASE("a wide path meets its optimality conditions on every column") {
       }
       CHECK(worst < 2e-8);
     }
+  }
+}
+
+TEST_CASE("a logistic path is optimal on classes that separate, with heavy-tailed columns") {
+  Matrix x = normal_matrix(50, 600, 3).array().cube();
+  for (Index j = 0; j < x.cols(); ++j) standardize(x.col(j), Vector::Ones(50), WildCells::kKeep, j);
+  const Vector y = (x.leftCols(9).rowwise().sum().array() > 0).cast<double>();
+  PathOptions options;
+  options.penalty.kind = PenaltyFamily::Kind::kLasso;
+  options.penalty.l1_ratio = 0.2;
+  options.alphas = Vector::LinSpaced(8, 0, -7).array().exp();
+  const Problem problem = plain_problem(y, {Loss::Kind::kLogistic});
+  for (const PathPoint& point : penalized_path(matrix_source(x), problem, options)) {
+    Vector coefs = Vector::Zero(x.cols());
+    coefs(point.columns) = point.coefs;
+    const Eigen::ArrayXd eta = point.link.evaluate(x * coefs);
+    const Vector pulls = cross(x, (y.array() - 1 / (1 + (-eta).exp())).matrix()) / 50;
+    double worst = 0;
+    for (Index j = 0; j < x.cols(); ++j) {
+      worst = std::max(worst, options.penalty.at(point.alpha, j, 1).violation(coefs[j], pulls[j]));
+    }
+    CHECK(worst < 1e-4);
   }
 }
 

@@ -13,6 +13,8 @@ namespace {
 constexpr double kExactFit = 1e-13;
 constexpr int kMaxReweightings = 50;
 constexpr int kMaxHalvings = 20;
+// Odds are believed up to this many times the number of rows.
+constexpr double kOddsPerRow = 20;
 
 // The Gram matrix of [design, working response] under the loss's quadratic at eta.
 Matrix normal_equations(const Problem& problem, const MatrixView& design, const Vector& eta,
@@ -130,6 +132,24 @@ LinkFit fit_link(const Problem& problem, Vector z, Shape shape, const Vector& et
 LinkFit fit_constant(const Problem& problem) {
   const Vector zeros = Vector::Zero(problem.rows());
   return fit_link(problem, zeros, {0, Tails::kQuick}, zeros);
+}
+
+Link short_of_certainty(const Problem& problem, const LinkFit& fit) {
+  Link link = fit.link;
+  if (problem.loss.kind != Loss::Kind::kLogistic || link.degree() <= 1) return link;
+  constexpr Index kPoints = 2048;
+  const double bound = std::log(kOddsPerRow * problem.rows()) +
+                       (problem.controls * fit.control_coefs).lpNorm<Eigen::Infinity>();
+  const Vector z = Vector::LinSpaced(kPoints, link.held.lower, link.held.upper);
+  const Eigen::ArrayXd sizes = link.evaluate(z).cwiseAbs();
+  Index first = 0, last = kPoints - 1;
+  while (first < last && sizes[first] > bound && sizes[first + 1] > bound) ++first;
+  while (first < last && sizes[last] > bound && sizes[last - 1] > bound) --last;
+  // Both joins may lie on one side of the part that is left, which then is a tangent.
+  link.held = {std::min(z[first], link.joins.upper), std::max(z[last], link.joins.lower)};
+  link.joins = {std::max(link.joins.lower, link.held.lower),
+                std::min(link.joins.upper, link.held.upper)};
+  return link;
 }
 
 double left_out_deviance(const Problem& problem, const LinkFit& fit) {

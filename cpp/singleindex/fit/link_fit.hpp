@@ -63,6 +63,11 @@ LinkFit fit_constant(const Problem& problem);
 // Writes the controls, then the link's terms.
 void link_design(const Problem& problem, const LinkFit& fit, Eigen::Ref<Matrix> out);
 
+// A curved logistic link, held at each end from where its odds pass what so many rows can attest.
+// Rows there all have one label, so nothing stops a polynomial from reaching log-odds of hundreds.
+// Any other link is returned as it is.
+Link short_of_certainty(const Problem& problem, const LinkFit& fit);
+
 // The deviance when each row is predicted by the link fitted without it.
 double left_out_deviance(const Problem& problem, const LinkFit& fit);
 

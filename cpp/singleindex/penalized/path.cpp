@@ -1,5 +1,7 @@
 #include "singleindex/penalized/path.hpp"
 
+#include <array>
+
 #include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
 #include "singleindex/penalized/solver.hpp"
@@ -13,6 +15,8 @@ constexpr int kAlternations = 2;
 // Reweighting converges quadratically: after a change this small, the next would be negligible.
 constexpr double kSettledChange = 3e-3;
 constexpr double kMaxLeverage = 0.9;
+// The last is the most that the logistic loss ever has, so a step under it always descends.
+constexpr std::array kCurvatureFloors{0.004, 0.03, 0.25};
 
 class PathFollower {
  public:
@@ -34,7 +38,7 @@ class PathFollower {
     const bool exact = !curved && problem_.loss.kind == Loss::Kind::kSquared;
     bool converged = true;
     for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
-      converged = solver_.solve(alpha);
+      converged = descend(alpha);
       const Vector before = eta_;
       z_ = solver_.index();
       if (!curved || !fit_curve()) fit_line();
@@ -58,10 +62,36 @@ class PathFollower {
   }
 
  private:
+  // Where the classes nearly separate, most rows have next to no curvature, and a plain Newton step
+  // can throw them far onto the wrong side. Such a step is taken again with more curvature.
+  bool descend(double alpha) {
+    bool converged = solver_.solve(alpha);
+    for (const double floor : kCurvatureFloors) {
+      if (problem_.loss.kind == Loss::Kind::kSquared || step_holds()) break;
+      linearize(floor);
+      converged = solver_.solve(alpha);
+    }
+    return converged;
+  }
+
+  // The step lowers the model's objective by at least its quadratic term. So the true objective
+  // falls too, unless the loss bends more than twice as much as the model.
+  bool step_holds() const {
+    const Vector wanted = root_.cwiseProduct(working_response_ - eta_);
+    const Vector made = wanted - solver_.residual();
+    const auto loss = [&](const Vector& eta) {
+      return problem_.loss.deviance(problem_.response, eta, problem_.weights) / (2 * eta.size());
+    };
+    const double bend = loss(eta_ + made.cwiseQuotient(root_)) - loss(eta_) + made.dot(wanted);
+    return bend <= made.squaredNorm() + square(kSettledChange);
+  }
+
   // eta changes by slope * (change in z), plus free changes in the constant and the controls.
-  void linearize() {
-    const auto [curvature, residual] = problem_.loss.quadratic(problem_.response, eta_);
-    root_ = (curvature.cwiseProduct(problem_.weights) / problem_.rows()).cwiseSqrt();
+  void linearize(double least_curvature = 0) {
+    auto [curvature, residual] = problem_.loss.quadratic(problem_.response, eta_);
+    const Vector raised = curvature.cwiseMax(least_curvature);
+    residual.array() *= curvature.array() / raised.array();
+    root_ = (raised.cwiseProduct(problem_.weights) / problem_.rows()).cwiseSqrt();
     working_response_ = eta_ + residual;
     multiplier_ = root_.cwiseProduct(slope_);
     free_.resize(problem_.rows(), problem_.controls.cols() + 1);
@@ -108,6 +138,7 @@ class PathFollower {
     eta_ =
         (curve.array() - mean) / steepness + mean + (problem_.controls * fit.control_coefs).array();
     fit_ = std::move(fit);
+    fit_.link = short_of_certainty(problem_, fit_);
     return true;
   }
 
