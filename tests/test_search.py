@@ -26,6 +26,12 @@ def test_eight_variables(link, least):
     )
 
 
+def test_the_widest_beam_rescues_an_even_link():
+    """The narrower beams fail on these seeds."""
+    for seed in (3, 108, 110, 156):
+        assert finds(*make_single_index(400, 2000, 8, link="square", random_state=seed))
+
+
 @pytest.mark.parametrize(("d", "size"), [(1, 1), (5, 2), (5, 5), (50_000, 3)])
 def test_any_width(d, size):
     assert finds(*make_single_index(150, d, size))

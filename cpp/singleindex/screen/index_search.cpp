@@ -16,6 +16,11 @@ constexpr Index kMovesEach = 2;
 constexpr int kSettlingSteps = 10;
 constexpr Index kNarrowBeam = 6;
 constexpr Index kWideBeam = 48;
+// The last resort. A beam costs its width times the cells; the budget bounds that product.
+constexpr Index kWidestBeam = 192;
+constexpr Index kBeamBudget = 500'000'000;
+// A normal response agrees with its own normal scores better than this.
+constexpr double kNormalAgreement = 0.98;
 
 class Search {
  public:
@@ -37,12 +42,23 @@ class Search {
       if (open()) try_beam(problem_, std::min(kNarrowBeam, wide));
       if (open()) try_starts(paired_starts(source_, residual));
       if (open() && wide > kNarrowBeam) try_beam(second, wide);
+      const Index affordable = kBeamBudget / source_.rows() / source_.cols();
+      const Index widest = std::min({kWidestBeam, source_.cols() / 3, affordable});
+      if (widest > 3 * kWideBeam / 2 && hides_a_link(second)) try_beam(second, widest);
     }
     return {{best_.support, path_, capped_}, best_.fit.theta, best_.fit.shape.degree};
   }
 
  private:
   bool open() const { return !capped_ && !is_decisive(problem_, best_, root_, options_.price); }
+
+  // A strong link that folds back on itself leaves the response far from normal. So if next to
+  // nothing has been found for such a response, one more try is worth its cost.
+  bool hides_a_link(const Problem& second) const {
+    const Vector weighted = problem_.weights.cwiseProduct(second.response);
+    return open() && best_.criterion > root_.criterion - options_.price &&
+           weighted.dot(problem_.response) < kNormalAgreement * weighted.dot(second.response);
+  }
 
   const State& hold(const State& state, Indices others = {}) {
     others.insert(others.end(), state.support.begin(), state.support.end());

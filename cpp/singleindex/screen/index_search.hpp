@@ -13,7 +13,7 @@ struct IndexSearchResult : ScreenResult {
 //     -2 log-likelihood + price * variables + log(n) * (degree - 1).
 // It climbs greedily first, and widens to blind starts and beams only while little is explained.
 //
-// The widest beam proposes its set on `second_response`, another transform of the same y: ranks
+// The wide beams propose their sets on `second_response`, another transform of the same y: ranks
 // flatten the tails that an even link shows most in. Sets are always judged on the problem's own.
 IndexSearchResult index_search(const Source& source, Problem problem, const Vector& second_response,
                                const IndexSearchOptions& options);
