@@ -27,7 +27,7 @@ from singleindex import (
     from_json,
     penalized_path,
 )
-from singleindex._input.options import thread_count
+from singleindex._estimators.running import thread_count
 from singleindex.datasets import make_single_index
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, signals or rlimit")

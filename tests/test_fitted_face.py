@@ -109,6 +109,7 @@ def test_the_summary_frame_holds_the_attributes():
     assert "conditional on the selected set" in str(model.summary())
 
 
+@pytest.mark.filterwarnings("error:Glyph")
 def test_names_stay_text(case):
     model, X, y, _ = case
     names = [f"<b>$\\bad{j}$\x1b\n" for j in range(60)]

@@ -43,6 +43,18 @@ def test_a_linear_link_matches_statsmodels(cov_type, theirs, tolerance):
     assert_allclose(model.stderr_, expected, rtol=tolerance)
 
 
+def test_clustered_errors_are_the_jackknife_for_clusters_of_any_size():
+    rng = np.random.default_rng(0)
+    groups = rng.permutation(np.repeat(np.arange(90), rng.choice([1, 2, 3, 12], 90)))
+    x, w, noise = rng.normal(size=(3, len(groups)))
+    y = 3 * x + w + noise + rng.normal(size=90)[groups]
+    model = SingleIndexRegressor(1).fit(x[:, None], y, groups=groups, covariates=w)
+    design = sm.add_constant(np.c_[w, x])
+    left_out = [sm.OLS(y[groups != g], design[groups != g]).fit().params[1] for g in range(90)]
+    expected = np.linalg.norm(left_out - model.control_coef_)
+    assert_allclose(model.control_stderr_, expected, rtol=2e-3)
+
+
 def test_a_linear_logit_matches_statsmodels():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 3))

@@ -45,7 +45,6 @@ void bind_refine(py::module_& module) {
       .def_readonly("control_coefs", &RefinedFit::control_coefs)
       .def_readonly("z", &RefinedFit::z)
       .def_readonly("eta", &RefinedFit::eta)
-      .def_readonly("deviance", &RefinedFit::deviance)
       .def_readonly("converged", &RefinedFit::converged)
       .def_property_readonly("threshold", [](const RefinedFit& fit) { return fit.loss.threshold; });
 

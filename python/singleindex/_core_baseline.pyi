@@ -89,7 +89,6 @@ class RefinedFit:
     control_coefs: Floats
     z: Floats
     eta: Floats
-    deviance: float
     converged: bool
     threshold: float
 

@@ -16,7 +16,6 @@ class Cholesky {
   // Coefficients of the leading terms, from as many whitened coordinates.
   Vector unwhiten(Vector coordinates) const;
   Vector solve(const Vector& products) const { return unwhiten(whiten(products)); }
-  bool kept(Index term) const { return inverse_diagonal_[term] > 0; }
 
  private:
   Matrix upper_;

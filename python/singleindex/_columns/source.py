@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
@@ -42,3 +44,10 @@ class Runner:
 def most_aligned(source: core.Source, vectors: Floats, count: int) -> list[list[tuple[int, float]]]:
     """For each vector v, the standardised columns x with the largest |x'v|, and a bound on it."""
     return source.scan((core.PRODUCT, vectors, count, False, 0))[0]
+
+
+def quadratic_gains(source: core.Source, centered: Floats, weights: Floats) -> Floats:
+    """The sum of squares that a quadratic in each column explains: the first block score."""
+    vectors = np.zeros((len(centered), 3))
+    vectors[:, 1] = weights * centered / np.sqrt(len(centered))
+    return source.scan((core.EXPLORE, vectors, 0, True, 0))[1][:, 1].copy()

@@ -1,8 +1,6 @@
 """The fitted face that every estimator shares."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,36 +10,21 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from .._columns.source import Runner
-from .._errors import SearchLimitWarning
 from .._fitted import intervals
 from .._fitted.model import FittedModel
 from .._fitted.result import Result, plot_points
 from .._input import options
-from .._input.matrix import Matrix, read_matching, remember_columns
+from .._input.fitted_columns import read_matching, remember_columns
+from .._input.matrix import refuse_dask
 from .._input.sample import Sample, read_sample
 from .._report import plots
+from .._report.names import shown_name
 from .._report.summary import Summary
 from .._stages.penalized import PenaltyPath
 from .._stages.screen import SearchPath
 from .._types import Floats
 from .documents import write_document
-
-
-@contextmanager
-def running(estimator: Any, matrix: Matrix) -> Iterator[Runner]:
-    threads = options.thread_count(estimator.n_jobs)
-    bar = options.progress(estimator.verbose, type(estimator).__name__, "passes")
-    with bar as advance, matrix.naming_errors():
-        yield Runner(threads, advance)
-
-
-def warn_capped(size: int, stacklevel: int) -> None:
-    warnings.warn(
-        f"The search stopped at its limit of {size} variables while the fit was still improving. "
-        "Raise max_features, or use SingleIndexRegressorCV for many weak effects.",
-        SearchLimitWarning,
-        stacklevel + 1,
-    )
+from .running import running, warn_capped
 
 
 class SingleIndexModel(BaseEstimator):
@@ -81,13 +64,21 @@ class SingleIndexModel(BaseEstimator):
         Whether a limit on variables stopped the search, and whether the fit converged.
     """
 
+    n_jobs: int | None
+    verbose: bool
     result_: Result
     _binary = False
 
     def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
         raise NotImplementedError
 
+    def _cross_validates(self) -> bool:
+        return False
+
     def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any, covariates: Any) -> Sample:
+        if self._cross_validates():
+            remedy = "Use SingleIndexRegressor, or screen first and load the columns that remain."
+            refuse_dask(X, "A cross-validated fit", remedy)
         given = {key: vars(self).get(key) for key in ("include", "controls", "cov_type")}
         return read_sample(X, y, sample_weight, groups, covariates, binary=self._binary, **given)
 
@@ -116,7 +107,7 @@ class SingleIndexModel(BaseEstimator):
             Controls that are not columns of X. Text and categorical columns become indicators.
         """
         sample = self._read(X, y, sample_weight, groups, covariates)
-        with running(self, sample.matrix) as runner:
+        with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             result = self._estimate(sample, runner, y, groups)
         points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.classes)
@@ -153,7 +144,7 @@ class SingleIndexModel(BaseEstimator):
         return getattr(self, "feature_names_in_", None)
 
     def _label(self, column: int) -> str:
-        return f"x{column}" if self._names is None else str(self._names[column])
+        return shown_name(self._names, column)
 
     def _spread(self, values: Any, elsewhere: Any = 0.0) -> Any:
         """From the support to all columns."""

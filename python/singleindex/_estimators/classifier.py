@@ -85,11 +85,14 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         self.verbose = verbose
         self.random_state = random_state
 
+    def _cross_validates(self) -> bool:
+        return self.cv is not None
+
     def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
         options.one_of("loss", self.loss, ["log_loss"])
-        if self.cv is None:
-            return searched_result(sample, runner, ScreenSettings.read(vars(self)))
-        return cross_validated_result(sample, runner, vars(self), y, groups)
+        if self._cross_validates():
+            return cross_validated_result(sample, runner, vars(self), y, groups)
+        return searched_result(sample, runner, ScreenSettings.read(vars(self)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

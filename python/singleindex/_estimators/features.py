@@ -7,11 +7,13 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._input import options
-from .._input.matrix import Matrix, read_matching, read_matrix, remember_columns
+from .._input.fitted_columns import read_matching, remember_columns
+from .._input.matrix import read_matrix, refuse_dask
 from .._input.sample import read_weights
 from .._native import core
 from .._stages.sieve import require_basis_room, tensor_basis
 from .._types import Floats
+from .running import thread_count
 
 
 class HermiteFeatures(TransformerMixin, BaseEstimator):
@@ -48,7 +50,7 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         """Learn the number and names of the columns. The basis depends on nothing else."""
         degree = options.integer("degree", self.degree, 0, 1000)
         options.flag("weighted", self.weighted)
-        matrix = _in_memory(read_matrix(X))
+        matrix = read_matrix(_in_memory(X))
         read_weights(sample_weight, matrix.shape[0])
         terms = require_basis_room(1, matrix.shape[1], degree)
         matrix.require_finite()
@@ -66,10 +68,10 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         """The terms at each row, n_samples by n_output_features_."""
         check_is_fitted(self)
-        matrix = _in_memory(read_matching(self, X))
+        matrix = read_matching(self, _in_memory(X))
         require_basis_room(*matrix.shape, self.degree)
         x = matrix.take(np.arange(matrix.shape[1]))
-        return tensor_basis(x, self.degree, self.weighted, options.thread_count(self.n_jobs))
+        return tensor_basis(x, self.degree, self.weighted, thread_count(self.n_jobs))
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Names such as "1", "h1(x0)" and "h2(x0) h1(x1)"."""
@@ -85,6 +87,6 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _in_memory(matrix: Matrix) -> Matrix:
-    matrix.refuse_dask("HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
-    return matrix
+def _in_memory(X: Any) -> Any:
+    refuse_dask(X, "HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
+    return X

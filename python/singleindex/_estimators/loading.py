@@ -43,10 +43,8 @@ def _restore(document: dict[str, Any]) -> Any:
     if names is not None and len(names) != result.model.n_features:
         raise ValueError("feature_names does not match n_features")
     classes = None if document["classes"] is None else np.array(document["classes"])
-    binary = estimator._binary
-    if result.model.logistic != binary or getattr(classes, "shape", None) != (
-        (2,) if binary else None
-    ):
+    expected = (True, (2,)) if estimator._binary else (False, None)
+    if (result.model.logistic, getattr(classes, "shape", None)) != expected:
         raise ValueError("the model and its classes do not match the estimator")
     estimator._keep(result, names, classes)
     return estimator

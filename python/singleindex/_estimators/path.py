@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from .._columns.source import Runner
 from .._input import options
+from .._input.matrix import refuse_dask
 from .._input.sample import read_sample
 from .._stages.penalized import Penalty, follow_path
 from .._stages.problem import Problem
 from .._types import Flags, Floats
+from .running import running
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,19 @@ def _non_negative(name: str, given: Any, size: int | None = None) -> Floats:
     if size not in (None, len(values)):
         raise ValueError(f"{name} has {len(values)} entries, but X has {size} columns.")
     return values
+
+
+def _read_levels(alphas: Any, lowest: Any, rows: int, columns: int) -> tuple[Floats, bool]:
+    """The levels, and whether they are shares of the one at which the first column enters."""
+    alphas = 100 if alphas is None else alphas
+    relative = isinstance(alphas, Integral)
+    count = options.integer("alphas", alphas, 1) if relative else np.size(alphas)
+    options.require_room("The path", count, columns, "Ask for fewer levels.")
+    if not relative:
+        return _non_negative("alphas", alphas), False
+    if lowest is None:
+        lowest = 1e-3 if rows > columns else 0.05
+    return np.geomspace(1, options.number("alpha_min_ratio", lowest, 0, 1), count), True
 
 
 def penalized_path(
@@ -96,36 +110,22 @@ def penalized_path(
     -------
     PenalizedPath
     """
-    sample = read_sample(X, y, sample_weight)
-    sample.matrix.refuse_dask("penalized_path", "Screen first, and load the columns that remain.")
-    rows, columns = len(sample.y), sample.matrix.shape[1]
+    refuse_dask(X, "penalized_path", "Screen first, and load the columns that remain.")
+    sample = read_sample(X, y, sample_weight, cov_type="classical")
+    columns = sample.matrix.shape[1]
     family = Penalty.read(penalty, concavity, l1_ratio)
     family = replace(family, standardize=options.flag("standardize", standardize))
     if penalty_factor is not None:
         family = replace(family, factors=_non_negative("penalty_factor", penalty_factor, columns))
-    relative = alphas is None or isinstance(alphas, Integral)
-    count = (
-        options.integer("alphas", 100 if alphas is None else alphas, 1)
-        if relative
-        else np.size(alphas)
-    )
-    options.require_room("The path", count, columns, "Ask for fewer levels.")
-    if relative:
-        lowest = (1e-3 if rows > columns else 0.05) if alpha_min_ratio is None else alpha_min_ratio
-        levels = np.geomspace(1, options.number("alpha_min_ratio", lowest, 0, 1), count)
-    else:
-        levels = _non_negative("alphas", alphas)
-    order = np.argsort(-levels, kind="stable")
+    levels, relative = _read_levels(alphas, alpha_min_ratio, len(sample.y), columns)
+    count, order = len(levels), np.argsort(-levels, kind="stable")
 
     # The levels are in y's units, so y is only centred.
     problem = Problem.of(sample)
     tolerance = options.number("tol", tol, 0) * problem.y_scale
     problem = replace(problem, y=problem.y * problem.y_scale, y_scale=1.0)
-    with (
-        options.progress(verbose, "penalized_path", "passes") as advance,
-        sample.matrix.naming_errors(),
-    ):
-        source = Runner(options.thread_count(n_jobs), advance).open(sample, limit_wild=False)
+    with running("penalized_path", sample.matrix, n_jobs, verbose) as runner:
+        source = runner.open(sample, limit_wild=False)
         points = follow_path(source, problem, family, levels[order], relative, tolerance)
 
     path = PenalizedPath(

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._columns.source import Runner
 from .._fitted.build import assemble, model_with_inference, point_model
-from .._fitted.inference import describe_residuals, finer_degree
+from .._fitted.inference import describe_residuals
 from .._fitted.result import Result
 from .._input.sample import Sample
 from .._native import core
@@ -18,21 +18,11 @@ from .._stages.cross_validation import Choice, PenalizedIndex, read_folds
 from .._stages.findings import Findings, examine, stand_ins
 from .._stages.penalized import Penalty
 from .._stages.problem import Problem
-from .._stages.refine import SQUARED, WorkingFit, degree_range, refine, scaled_columns
+from .._stages.refine import SQUARED, WorkingFit, degree_range
 from .._stages.screen import ScreenSettings
-from .._stages.select import Selection, select
+from .._stages.select import Selection, final_fit, select
 from .._stages.wild_cells import WildCell, without_wild_cells
 from .._types import Floats, Integers
-
-
-def final_fit(
-    sample: Sample, rough: WorkingFit, degrees: tuple[int, int], **options: Any
-) -> WorkingFit:
-    """Refits to full precision, with the columns in ascending order."""
-    order = np.argsort(rough.support)
-    support = sorted(rough.support)
-    x, theta = scaled_columns(sample, support), rough.native.theta[order]
-    return refine(rough.problem, support, x, theta, degrees, start_degree=rough.degree, **options)
 
 
 @dataclass(frozen=True)
@@ -67,9 +57,8 @@ def searched_result(
 ) -> Result:
     found = _search(sample, runner, settings, huber)
     sample, selection, fit = found.sample, found.selection, found.fit
-    finer = fit.with_degree(fit.problem, finer_degree(fit))
     return Result(
-        model_with_inference(sample, fit, finer, fit.index_influence()),
+        model_with_inference(sample, fit.problem, fit, fit.index_influence()),
         examine(sample, found.source, fit.support, selection.fit, settings.random_state),
         selected=len(sample.include) + len(sample.controls.columns) < sample.matrix.shape[1],
         wild_cells=found.wild_cells,
@@ -95,7 +84,7 @@ def _shrunken_result(
     index = point.columns[order], point.coefs[order], point.centers[order]
     model = assemble(sample, problem, *index, point.link, point.control_coefs)[0]
     if not problem.logistic:
-        z = model.index(sample.matrix.take(model.support, sample.rows))[choice.rows]
+        z = model.index(sample.take(model.support))[choice.rows]
         weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
         held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
         model = replace(model, residuals=held_out)
@@ -108,8 +97,6 @@ def cross_validated_result(
     sample: Sample, runner: Runner, parameters: Mapping[str, Any], y: Any, groups: Any
 ) -> Result:
     """`y` and `groups` are as the user gave them, for the splitter."""
-    remedy = "Use SingleIndexRegressor, or screen first and load the columns that remain."
-    sample.matrix.refuse_dask("A cross-validated fit", remedy)
     settings, problem = ScreenSettings.read(parameters), Problem.of(sample)
     penalty = Penalty.read(parameters["penalty"], l1_ratio=parameters["l1_ratio"])
     penalized = PenalizedIndex(penalty, settings.degree, runner)

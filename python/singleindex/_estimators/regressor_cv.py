@@ -68,5 +68,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         self.verbose = verbose
         self.random_state = random_state
 
+    def _cross_validates(self) -> bool:
+        return True
+
     def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
         return cross_validated_result(sample, runner, vars(self), y, groups)

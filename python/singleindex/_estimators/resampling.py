@@ -19,6 +19,7 @@ from .._stages.refine import curve_t, scaled_columns
 from .._stages.select import rough_fit
 from .._types import Floats, Integers
 from .base import SingleIndexModel
+from .running import progress
 
 
 @dataclass(frozen=True)
@@ -63,15 +64,21 @@ def _half(problem: Problem, rng: Any) -> Any:
 
 
 def _fits_on_halves(
-    estimator: Any, data: dict[str, Any], sample: Sample, count: int, settings: dict[str, Any]
+    estimator: Any,
+    sample: Sample,
+    count: int,
+    n_jobs: int | None,
+    verbose: bool,
+    random_state: Any,
+    **data: Any,
 ) -> Iterator[tuple[Any, Integers]]:
-    """Yields each fit and the positions of the rows that it did not see."""
-    rng = check_random_state(settings["random_state"])
+    """Yields each fit to `data`, and the positions of the rows that it did not see."""
+    rng = check_random_state(random_state)
     fresh, problem = clone(estimator), Problem.of(sample)
-    if settings["n_jobs"] is not None:
-        fresh.set_params(n_jobs=settings["n_jobs"])
+    if n_jobs is not None:
+        fresh.set_params(n_jobs=n_jobs)
     given = {key: value for key, value in data.items() if value is not None}
-    with options.progress(settings["verbose"], "Subsamples", "fits", count) as advance:
+    with progress(verbose, "Subsamples", "fits", count) as advance:
         for _ in range(count):
             half = _half(problem, rng)
             # A zero weight removes a row without copying X.
@@ -79,7 +86,7 @@ def _fits_on_halves(
             weights[sample.rows[half]] = sample.weights[half]
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", SearchLimitWarning)
-                fresh.fit(**given | {"sample_weight": weights})
+                fresh.fit(**given, sample_weight=weights)
             yield fresh, np.flatnonzero(~half)
             if advance:
                 advance()
@@ -124,10 +131,8 @@ def stability_selection(
     cov_type, binary = getattr(estimator, "cov_type", "robust"), is_classifier(estimator)
     sample = read_sample(X, y, sample_weight, groups, cov_type=cov_type, binary=binary)
     data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
-    settings = {"n_jobs": n_jobs, "verbose": verbose, "random_state": random_state}
-    fits = _fits_on_halves(estimator, data, sample, count, settings)
     counts = np.zeros(sample.matrix.shape[1])
-    for fit, _ in fits:
+    for fit, _ in _fits_on_halves(estimator, sample, count, n_jobs, verbose, random_state, **data):
         counts += fit.get_support()
     return StabilitySelection(counts / count, sample.matrix.names)
 
@@ -139,7 +144,7 @@ def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
         return np.ones(len(support))
     x = scaled_columns(held_out, support)
     # Under a flat link theta is not identified, so first the other half's curve must hold up.
-    curve = model.link(model.index(held_out.matrix.take(support, held_out.rows)))
+    curve = model.link(model.index(held_out.take(support)))
     statistics = np.full(len(support), max(curve_t(problem, curve), 0))
     if len(support) > 1:
         fit = rough_fit(
@@ -187,13 +192,13 @@ def split_pvalues(
     count = options.integer("n_splits", n_splits, 1)
     sample = estimator._read(X, y, sample_weight, groups, covariates)
     data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
-    settings = {"n_jobs": n_jobs, "verbose": verbose, "random_state": random_state}
     found: dict[int, list[float]] = {}
-    for fit, rest in _fits_on_halves(estimator, data, sample, count, settings):
+    for fit, rest in _fits_on_halves(
+        estimator, sample, count, n_jobs, verbose, random_state, **data
+    ):
         model = fit.result_.model
-        for column, value in zip(
-            model.support, _held_out_pvalues(model, sample.subset(rest)), strict=True
-        ):
+        held_out = _held_out_pvalues(model, sample.subset(rest))
+        for column, value in zip(model.support, held_out, strict=True):
             found.setdefault(column, []).append(value * len(model.support))
     pvalues = np.ones(sample.matrix.shape[1])
     for column, values in found.items():

@@ -7,12 +7,13 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._input.matrix import is_frame, read_matching, remember_columns
+from .._input.fitted_columns import read_matching, remember_columns
+from .._input.matrix import is_frame
 from .._input.sample import read_sample
 from .._stages.screen import ScreenSettings
 from .._stages.select import run_screen
 from .._types import Flags
-from .base import running, warn_capped
+from .running import running, warn_capped
 
 
 class ForwardScreen(SelectorMixin, BaseEstimator):
@@ -97,7 +98,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         sample = read_sample(
             X, y, sample_weight, groups, include=self.include, cov_type=self.cov_type
         )
-        with running(self, sample.matrix) as runner:
+        with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             screened = run_screen(sample, runner, settings)
         path = screened.path
         entered = [*sample.include, *path.column[1:][path.added[1:]], *screened.support]

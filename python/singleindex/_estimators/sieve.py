@@ -8,7 +8,6 @@ import numpy as np
 
 from .._columns.source import Runner
 from .._fitted.build import model_with_inference
-from .._fitted.inference import finer_degree
 from .._fitted.result import Result, SieveTerms
 from .._input import options
 from .._input.sample import Sample, read_sample
@@ -18,13 +17,12 @@ from .._stages.penalized import Penalty
 from .._stages.problem import Problem, Scaled
 from .._stages.recovery import RECOVERIES
 from .._stages.screen import ScreenSettings
-from .._stages.select import Screened, rough_fit, run_screen
-from .._stages.sieve import Sieve, gaussian_weights, require_basis_room
+from .._stages.select import Screened, final_fit, rough_fit, run_screen
+from .._stages.sieve import Sieve, SieveFit, gaussian_weights, require_basis_room
 from .._stages.sieve_index import closed_form, stepwise_from_terms
 from .._stages.wild_cells import without_wild_cells
 from .._types import Floats, Integers
 from .base import SingleIndexRegressorBase
-from .recipes import final_fit
 from .screen import ForwardScreen
 
 _MOST_UNSCREENED = 10
@@ -33,8 +31,13 @@ _MOST_UNSCREENED = 10
 def _varying(sample: Sample, columns: Sequence[int]) -> Integers:
     """Ascending. A constant's polynomials would only repeat the other columns' terms."""
     ordered = np.array(sorted(columns), dtype=np.intp)
-    scales = core.standardize(sample.matrix.take(ordered, sample.rows), sample.weights, False)[2]
-    return ordered[scales > 0]
+    return ordered[sample.varies(ordered)]
+
+
+def _in_user_units(terms: SieveFit, columns: Integers, problem: Problem) -> SieveTerms:
+    positions = np.flatnonzero(terms.active)
+    coefs = problem.y_scale * terms.coefs[positions] + problem.y_center * (positions == 0)
+    return SieveTerms(columns, terms.degree, positions, coefs, tuple(terms.degrees))
 
 
 class HermiteSieveRegressor(SingleIndexRegressorBase):
@@ -205,7 +208,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         source = runner.open(sample, limit_wild=True)
         problem = Problem.of(sample).discounted(source)
 
-        raw = sample.matrix.take(columns, sample.rows)
+        raw = sample.take(columns)
         narrow = sample.on_columns(raw, np.flatnonzero(np.isin(columns, sample.include)).tolist())
         x = Scaled(raw, np.zeros(len(columns)), np.ones(len(columns)))
         if self.standardize:
@@ -224,18 +227,14 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             fit, on_theta = closed_form(narrow, problem, x, terms, self.recovery, weighed, **tails)
             flexible = rough_fit(narrow, problem, fit.support, fit.native.theta, fit.degree)
         fit, flexible = (replace(f, support=columns[f.support].tolist()) for f in (fit, flexible))
-        positions = np.flatnonzero(terms.active)
-        coefs = problem.y_scale * terms.coefs[positions] + problem.y_center * (positions == 0)
         return Result(
-            model_with_inference(
-                sample, fit, fit.with_degree(problem, finer_degree(fit)), on_theta
-            ),
+            model_with_inference(sample, problem, fit, on_theta),
             examine(sample, source, fit.support, flexible, self.random_state),
             selected=len(sample.include) < sample.matrix.shape[1],
             wild_cells=wild_cells,
             search_path=screened.path if screened else None,
             penalty_path=path,
-            sieve=SieveTerms(columns, terms.degree, positions, coefs, tuple(terms.degrees)),
+            sieve=_in_user_units(terms, columns, problem),
             capped=screened is not None and screened.capped,
             converged=terms.converged and fit.native.converged,
         )

@@ -50,15 +50,13 @@ def assemble(
 
     Also returns the factor by which it rescales that index. The support ascends.
     """
-    x = sample.matrix.take(support, sample.rows)
+    x = sample.take(support)
     z = (x - centers) @ slopes
     curve = link.evaluate(z, 0)
     eta = curve + problem.controls.values @ control_coefs
     deviations = core.standardize(x, sample.weights, False)[2]
     z_factor = _sign(z, curve, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
-    mean_slope = link.evaluate(z, 1)
-    if problem.logistic:
-        mean_slope *= special.expit(eta) * special.expit(-eta)
+    mean_slope = link.evaluate(z, 1) * problem.mean_derivative(eta)
     model = FittedModel(
         n_features=sample.matrix.shape[1],
         n_samples=len(z),
@@ -89,11 +87,10 @@ def point_model(sample: Sample, fit: WorkingFit) -> tuple[FittedModel, float]:
 
 
 def model_with_inference(
-    sample: Sample, fit: WorkingFit, finer: WorkingFit, on_theta: Floats
+    sample: Sample, problem: Problem, fit: WorkingFit, on_theta: Floats
 ) -> FittedModel:
-    """`finer` is the fit's index with a link of higher degree; `on_theta`, the rows' pull on it."""
     model, z_factor = point_model(sample, fit)
-    inference, leverage = infer(fit, finer, on_theta, Units(z_factor, model.scales))
+    inference, leverage = infer(problem, fit, on_theta, Units(z_factor, model.scales))
     residuals = None
     if not fit.problem.logistic:
         studentized = fit.residual * fit.problem.y_scale / np.sqrt(1 - leverage)

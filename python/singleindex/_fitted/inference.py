@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from .._input.sample import effective_size
+from .._stages.problem import Problem
 from .._stages.refine import WorkingFit
 from .._types import Floats
 from .model import QUANTILE_SCORES, Inference, Link, Residuals, norm, unit
@@ -33,24 +34,17 @@ def _link_influence(fit: WorkingFit, on_theta: Floats) -> tuple[Floats, Floats]:
     return direct - on_theta @ follows.T, leverage
 
 
-def _mean_slopes(fit: WorkingFit) -> Floats:
-    """The derivative of each row's mean in z."""
-    return fit.slope() * (fit.mean * (1 - fit.mean) if fit.problem.logistic else 1)
-
-
 def _effect_stderr(fit: WorkingFit, weights: Floats, on_theta: Floats, on_link: Floats) -> Floats:
     """The delta method for theta_j * mean(d mean / dz), over the fit and over the rows drawn."""
     problem, native = fit.problem, fit.native
     shares = weights / len(weights)
-    gain, bend = shares, np.zeros_like(shares)
-    if problem.logistic:
-        gain = shares * fit.mean * (1 - fit.mean)
-        bend = gain * (1 - 2 * fit.mean) * fit.slope()
+    gain = shares * problem.mean_derivative(native.eta)
+    bend = gain * (1 - 2 * fit.mean) * fit.slope() if problem.logistic else np.zeros_like(gain)
     by_link = bend @ fit.linear_terms()
     by_link[len(native.control_coefs) :] += gain @ fit.link_terms(1)
     by_theta = (gain * native.link.evaluate(native.z, 2) + bend * fit.slope()) @ fit.x.values
 
-    slopes = _mean_slopes(fit)
+    slopes = fit.slope() * problem.mean_derivative(native.eta)
     average = shares @ slopes
     fitted = np.outer(on_link @ by_link + on_theta @ by_theta, native.theta) + average * on_theta
     drawn = np.outer(shares * (slopes - average), native.theta)
@@ -68,10 +62,13 @@ def _unit_vector_stderr(theta: Floats, root: Floats, factors: Floats) -> Floats:
 
 
 def infer(
-    fit: WorkingFit, finer: WorkingFit, on_theta: Floats, units: Units
+    problem: Problem, fit: WorkingFit, on_theta: Floats, units: Units
 ) -> tuple[Inference, Floats]:
-    """Returns the inference and each row's leverage. `on_theta` is the rows' pull on theta."""
-    problem, theta = finer.problem, fit.native.theta
+    """Returns the inference and each row's leverage. `on_theta` is the rows' pull on theta.
+
+    `problem` has the sample's own weights, which the paper's link fit does not.
+    """
+    theta, finer = fit.native.theta, fit.with_degree(problem, _finer_degree(fit))
     dependence, controls = problem.dependence, problem.controls
     on_link, leverage = _link_influence(fit, on_theta)
     on_finer = _link_influence(finer, on_theta)[0]
@@ -100,7 +97,7 @@ def infer(
     return inference, leverage
 
 
-def finer_degree(fit: WorkingFit) -> int:
+def _finer_degree(fit: WorkingFit) -> int:
     spare = len(fit.problem.y) - len(fit.native.control_coefs) - len(fit.support) - fit.degree
     return fit.degree + (_EXTRA_DEGREES if fit.support and spare >= 10 else 0)
 

@@ -44,7 +44,7 @@ def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
     model = result.model
     shown = np.flatnonzero(~np.isin(sample.rows, [cell.row for cell in result.wild_cells]))
     sample = sample.subset(shown[:: -(-len(shown) // _MOST_PLOTTED)])
-    z = model.index(sample.matrix.take(model.support, sample.rows))
+    z = model.index(sample.take(model.support))
     if model.logistic:
         return z, sample.y
     return z, sample.y - (sample.control_values - model.control_centers) @ model.control_coefs

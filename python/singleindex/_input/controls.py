@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .._types import Floats, Integers
-from .matrix import Matrix, is_frame, is_numeric
+from .matrix import Matrix, column_name, is_frame, is_numeric
 from .options import require_room
 
 
@@ -25,7 +25,7 @@ class Controls:
     covariates: tuple[Covariate, ...] = ()
 
     def labels(self, names: Any) -> list[str]:
-        labels = [f"x{j}" if names is None else str(names[j]) for j in self.columns]
+        labels = [column_name(names, j) for j in self.columns]
         for covariate in self.covariates:
             if covariate.levels is None:
                 labels.append(covariate.name)

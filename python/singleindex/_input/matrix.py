@@ -63,8 +63,8 @@ class Matrix:
             part = self.data[np.ix_(rows, columns)]
         else:
             part = self.data[:, columns]
+            part = part if rows is None or len(rows) == self.shape[0] else part[rows]
             part = part.toarray() if sparse.issparse(part) else np.asarray(part)
-            part = part if rows is None or len(rows) == len(part) else part[rows]
         values = np.asfortranarray(part, dtype=np.float64)
         finite = np.isfinite(values).all(axis=0)
         if not finite.all():
@@ -78,10 +78,6 @@ class Matrix:
         with np.errstate(all="ignore"):
             sums = np.asarray(self.data.sum(axis=0)).ravel()
         self.take(np.flatnonzero(~np.isfinite(sums))[:100])
-
-    def refuse_dask(self, who: str, remedy: str) -> None:
-        if self.is_dask:
-            raise TypeError(f"{who} does not take a Dask array, and will not load one. {remedy}")
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
@@ -97,8 +93,17 @@ class Matrix:
         )
 
 
+def column_name(names: Any, column: int) -> str:
+    return f"x{column}" if names is None else str(names[column])
+
+
 def _is_dask(X: Any) -> bool:
     return hasattr(X, "__dask_graph__")
+
+
+def refuse_dask(X: Any, who: str, remedy: str) -> None:
+    if _is_dask(X):
+        raise TypeError(f"{who} does not take a Dask array, and will not load one. {remedy}")
 
 
 def is_frame(X: Any) -> bool:
@@ -170,28 +175,3 @@ def read_matrix(X: Any) -> Matrix:
         validate_data(probe, X, skip_check_array=True)
         names = tuple(probe.feature_names_in_) if hasattr(probe, "feature_names_in_") else None
     return Matrix(read_array(X), names, isinstance(X, np.memmap))
-
-
-def remember_columns(estimator: Any, count: int, names: Sequence[str] | None) -> None:
-    """Called last in a fit, so that an interrupted fit leaves the previous one whole."""
-    estimator.n_features_in_ = count
-    vars(estimator).pop("feature_names_in_", None)
-    if names is not None:
-        estimator.feature_names_in_ = np.array(names, dtype=object)
-
-
-def read_matching(estimator: Any, X: Any) -> Matrix:
-    """Reads an X that must have the columns that the estimator was fitted on."""
-    matrix = read_matrix(X)
-    fitted = tuple(getattr(estimator, "feature_names_in_", ()))
-    if matrix.names not in (None, fitted) and sorted(matrix.names or ()) == sorted(fitted):
-        at = next(j for j, name in enumerate(matrix.names or ()) if name != fitted[j])
-        raise ValueError(
-            "The feature names should match those that were passed during fit.\n"
-            "Feature names must be in the same order as they were in fit.\n"
-            f"Column {at} is {matrix.label(at)} but was {fitted[at]!r}. Reorder with "
-            "X[list(model.feature_names_in_)]."
-        )
-    validate_data(estimator, X if is_frame(X) else matrix.data, reset=False, skip_check_array=True)
-    matrix.require_finite()
-    return matrix

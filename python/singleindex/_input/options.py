@@ -1,13 +1,9 @@
 """Checks of options, and the limits on sizes."""
 
 import math
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
-
-from tqdm.auto import tqdm
 
 MAX_DEGREE = 20
 MAX_ROWS = 100_000_000
@@ -67,28 +63,3 @@ def require_room(what: str, rows: int, columns: int | None, remedy: str) -> None
             f"{what} would be too large for memory: {rows:,} by {size} values, against a limit "
             f"of {MAX_ARRAY_BYTES // 2**30} GiB. {remedy}"
         )
-
-
-def thread_count(n_jobs: Any) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = cores or 1
-    if n_jobs is None:
-        # joblib sets this in its workers, so that nested fits do not oversubscribe.
-        cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-        return min(cores, int(cap)) if cap.isdecimal() and int(cap) > 0 else cores
-    jobs = integer("n_jobs", n_jobs, -1024, 1024)
-    if jobs == 0:
-        raise ValueError("n_jobs must not be 0; use None or -1 for every core.")
-    return jobs if jobs > 0 else max(1, cores + 1 + jobs)
-
-
-@contextmanager
-def progress(
-    verbose: Any, description: str, unit: str, total: int | None = None
-) -> Iterator[Callable[[], object] | None]:
-    """Yields a function that advances a bar, or None when quiet."""
-    if not verbose:
-        yield None
-        return
-    with tqdm(desc=description, unit=f" {unit}", total=total) as bar:
-        yield bar.update

@@ -1,5 +1,6 @@
 """Everything that one fit is given, checked, on the rows that count."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +9,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from .._native import core
-from .._types import Floats, Integers
+from .._types import Flags, Floats, Integers
 from .controls import Controls, is_missing, learn_controls, require_independent
 from .matrix import Matrix, read_matrix
 from .options import one_of
+from .repeats import group_copies
 
 MIN_ROWS = 3
 
@@ -25,9 +27,15 @@ class Sample:
     control_values: Floats
     controls: Controls
     include: list[int]
-    cov_type: str = "robust"
+    cov_type: str = "robust"  # Or "repeats", for groups that are the copies of a row.
     groups: Integers | None = None
     classes: Any = None  # The two labels that y's 0 and 1 stand for.
+
+    def take(self, columns: Sequence[int] | Integers) -> Floats:
+        return self.matrix.take(columns, self.rows)
+
+    def varies(self, columns: Sequence[int] | Integers) -> Flags:
+        return core.standardize(self.take(columns), self.weights, False)[2] > 0
 
     def subset(self, positions: Integers) -> "Sample":
         """Some of the rows, such as a fold. The matrix is not copied."""
@@ -103,13 +111,12 @@ def _read_labels(vector: Any) -> tuple[Any, Floats]:
     return classes, codes.astype(np.float64)
 
 
-def read_groups(groups: Any, length: int, rows: Integers) -> Integers:
+def _read_groups(groups: Any, length: int, rows: Integers) -> Integers:
     labels = _vector("groups", groups, length)[rows]
     if is_missing(labels).any():
         raise ValueError("groups has missing values. Give each such row a group of its own.")
-    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
-        1
-    ]
+    sortable = labels.astype(str) if labels.dtype == object else labels
+    return np.unique(sortable, return_inverse=True)[1]
 
 
 def _read_dependence(
@@ -122,10 +129,22 @@ def _read_dependence(
         return cov_type, None
     if cov_type in ("classical", "hac"):
         raise ValueError(f"groups= asks for clustered errors, but cov_type is {cov_type!r}.")
-    codes = read_groups(groups, length, rows)
+    codes = _read_groups(groups, length, rows)
     if codes.max() < 1:
         raise ValueError("groups must hold at least two groups.")
     return "cluster", codes
+
+
+def _check_included(sample: Sample) -> None:
+    included, rows = sample.include, len(sample.y)
+    for column, varies in zip(included, sample.varies(included), strict=True):
+        label = sample.matrix.label(column)
+        if column in sample.controls.columns:
+            raise ValueError(f"Column {label} is in both include and controls.")
+        if not varies:
+            raise ValueError(f"Column {label} is in include, but is constant.")
+    if included and len(included) + sample.control_values.shape[1] > rows - 2:
+        raise ValueError(f"include lists {len(included)} columns, too many for {rows} rows.")
 
 
 def read_sample(
@@ -159,15 +178,12 @@ def read_sample(
     design = terms.design(matrix, covariates, rows)
     require_independent(design, terms.labels(matrix.names))
     included = matrix.positions("include", include)
-    scales = core.standardize(matrix.take(included, rows), weights, False)[2]
-    for column, scale in zip(included, scales, strict=True):
-        if column in terms.columns:
-            raise ValueError(f"Column {matrix.label(column)} is in both include and controls.")
-        if scale == 0:
-            raise ValueError(f"Column {matrix.label(column)} is in include, but is constant.")
-    if included and len(included) + design.shape[1] > len(rows) - 2:
-        raise ValueError(f"include lists {len(included)} columns, too many for {len(rows)} rows.")
     cov_type, codes = _read_dependence(cov_type, groups, length, rows)
-    return Sample(
+    if cov_type == "robust":
+        codes = group_copies(matrix, rows, response, design)
+        cov_type = "robust" if codes is None else "repeats"
+    sample = Sample(
         matrix, rows, response, weights, design, terms, included, cov_type, codes, classes
     )
+    _check_included(sample)
+    return sample

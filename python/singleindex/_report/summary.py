@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from scipy import special
 from .._fitted.intervals import NO_STANDARD_ERRORS, around
 from .._fitted.model import FittedModel
 from .._fitted.result import Result
+from .._input.matrix import column_name
 from .._stages.findings import STAND_IN_CORRELATION
 from .._types import Floats
+from .names import printable
 
 _MOST_ROWS = 40
 _MOST_LISTED = 8
@@ -22,6 +25,7 @@ _COV_TYPES = {
     "robust": "robust (HC3)",
     "classical": "classical",
     "cluster": "clustered",
+    "repeats": "clustered",
     "hac": "HAC",
 }
 
@@ -36,17 +40,12 @@ class _Table:
     def cells(self) -> list[list[str]]:
         """The heading, then the rows; a long table keeps its first rows."""
         rows = [
-            [_printable(name), *(_format(key, values[k]) for key, values in self.columns.items())]
+            [printable(name), *(_format(key, values[k]) for key, values in self.columns.items())]
             for k, name in enumerate(self.names[:_MOST_ROWS])
         ]
         if len(self.names) > _MOST_ROWS:
             rows.append([f"({len(self.names) - _MOST_ROWS} more)", *[""] * len(self.columns)])
         return [[self.title, *self.headings], *rows]
-
-
-def _printable(text: str) -> str:
-    """Line breaks and terminal codes in a name are shown, not obeyed."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def _format(key: str, value: float) -> str:
@@ -72,10 +71,7 @@ class Summary:
         self._title = title
         self._model = model = result.model
         self._alpha = alpha
-
-        def label(column: int) -> str:
-            return f"x{column}" if names is None else str(names[column])
-
+        label = partial(column_name, names)
         self._facts = _facts(model)
         self.notes = _notes(result, label)
         order = np.argsort(-np.abs(model.std_coef), kind="stable")
@@ -180,7 +176,7 @@ class Summary:
         lines.append("=" * width)
         for number, note in enumerate(self.notes, 1):
             lines += textwrap.wrap(
-                f"[{number}] {_printable(note)}",
+                f"[{number}] {printable(note)}",
                 width,
                 subsequent_indent="    ",
                 break_on_hyphens=False,
@@ -259,6 +255,11 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
         notes.append(
             "One index is not enough: the residuals still depend on "
             f"{_listed([label(j) for j in findings.leftover])}."
+        )
+    if model.inference is not None and model.inference.cov_type == "repeats":
+        notes.append(
+            "Some rows are copies of others, so each row and its copies count as one cluster. If "
+            "they are separate observations, pass groups=range(len(y))."
         )
     if result.wild_cells:
         cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])

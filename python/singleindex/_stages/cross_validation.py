@@ -65,7 +65,7 @@ class _HeldOutPath:
 
     def add(self, point: core.PathPoint) -> bool:
         test, training = self._test, self._training
-        standard = predict_point(point, test.matrix.take(point.columns, test.rows), self._controls)
+        standard = predict_point(point, test.take(point.columns), self._controls)
         self.predictors.append(training.y_center + training.y_scale * standard)
         self._losses.append(float(test.weights @ _losses(training, test.y, self.predictors[-1])))
         self.converged &= point.converged

@@ -7,6 +7,7 @@ from scipy import fft
 
 from .._input.sample import Sample
 from .._types import Floats, Integers
+from .least_squares import inverse_root
 
 # A row or cluster that alone decides a parameter would get an infinite correction.
 _LEVERAGE_CAP = 0.99
@@ -15,15 +16,14 @@ _LEVERAGE_CAP = 0.99
 @dataclass(frozen=True)
 class Dependence:
     kind: str
-    blocks: Integers | None = (
-        None  # Clusters, or stretches of time: rows that are left out together.
-    )
+    # Clusters, or stretches of time: rows that are left out together.
+    blocks: Integers | None = None
 
     @staticmethod
     def of(sample: Sample) -> "Dependence":
         n = len(sample.y)
         if sample.groups is not None:
-            return Dependence("cluster", np.unique(sample.groups, return_inverse=True)[1])
+            return Dependence(sample.cov_type, np.unique(sample.groups, return_inverse=True)[1])
         if sample.cov_type == "hac":
             # The rule of Lazarus, Lewis, Stock and Watson for the number of cosines.
             return Dependence("hac", np.arange(n) * max(2, int(0.4 * n ** (2 / 3))) // n)
@@ -62,27 +62,25 @@ class Dependence:
         elif self.blocks is None:
             pulls = whitened / (1 - leverage)[:, None]
         else:
-            pulls = np.empty_like(whitened)
-            order = np.argsort(self.blocks, kind="stable")
-            for rows in np.split(order, np.cumsum(np.bincount(self.blocks))[:-1]):
-                own = _LEVERAGE_CAP * (whitened[rows].T * curvature[rows]) @ whitened[rows]
-                pulls[rows] = np.linalg.solve(np.eye(len(own)) - own, whitened[rows].T).T
+            pulls = _without_own_block(self.blocks, whitened, _LEVERAGE_CAP * curvature)
         return (pulls * score[:, None]) @ root.T, leverage
 
 
-def inverse_root(jacobian: Floats, curvature: Floats) -> Floats:
-    """R with RR' a generalised inverse of J' diag(curvature) J."""
-    products = (jacobian.T * curvature) @ jacobian
-    norms = np.sqrt(np.diag(products))
-    inverse_norms = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
-    values, vectors = np.linalg.eigh(products * np.outer(inverse_norms, inverse_norms))
-    kept = values > 1e-12 * values.max(initial=0)
-    return inverse_norms[:, None] * vectors[:, kept] / np.sqrt(values[kept])
-
-
-def least_squares(design: Floats, targets: Floats, weights: Floats) -> Floats:
-    root = inverse_root(design, weights)
-    return root @ (root.T @ ((design.T * weights) @ targets))
+def _without_own_block(blocks: Integers, whitened: Floats, curvature: Floats) -> Floats:
+    """W (I - W'CW)^-1 for the rows W of each block, with all blocks of one size in one solve."""
+    pulls = np.empty_like(whitened)
+    order = np.argsort(blocks, kind="stable")
+    sizes = np.bincount(blocks)[blocks[order]]
+    terms = whitened.shape[1]
+    for size in np.unique(sizes):
+        rows = order[sizes == size].reshape(-1, size)
+        own = whitened[rows]
+        weighted = (own * curvature[rows, None]).swapaxes(1, 2)
+        if size <= terms:  # The same matrix is (I - WW'C)^-1 W.
+            pulls[rows] = np.linalg.solve(np.eye(size) - own @ weighted, own)
+        else:
+            pulls[rows] = own @ np.linalg.inv(np.eye(terms) - weighted @ own)
+    return pulls
 
 
 def _sum_by(codes: Integers, values: Floats, count: int) -> Floats:

@@ -9,7 +9,7 @@ from .._columns.source import most_aligned
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
-from .dependence import inverse_root
+from .least_squares import inverse_root
 from .refine import WorkingFit
 from .screen import ScreenSettings
 from .select import select

@@ -12,7 +12,8 @@ from .._columns.source import most_aligned
 from .._input.sample import Sample, effective_size
 from .._native import core
 from .._types import Floats, Integers
-from .dependence import Dependence, least_squares
+from .dependence import Dependence
+from .least_squares import least_squares
 
 _LEADERS = 8
 
@@ -86,6 +87,10 @@ class Problem:
                 order = order[np.argsort(self.y[order], kind="stable")]
             fold = np.argsort(order) % count
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+
+    def mean_derivative(self, eta: Floats) -> Floats:
+        """Of each row's mean, in its predictor."""
+        return special.expit(eta) * special.expit(-eta) if self.logistic else np.ones_like(eta)
 
     def linear_control_coefs(self) -> Floats:
         return least_squares(self.controls.values, self.y, self.weights)

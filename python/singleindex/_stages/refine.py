@@ -10,7 +10,7 @@ from scipy import special
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
-from .dependence import least_squares
+from .least_squares import least_squares
 from .problem import Problem, Scaled
 
 # Huber thresholds, as (multiple, quantile of the residuals' sizes).
@@ -55,6 +55,14 @@ class WorkingFit:
     def residual(self) -> Floats:
         return self.problem.y - self.mean
 
+    @property
+    def _label_variance(self) -> Floats:
+        return self.problem.mean_derivative(self.native.eta)
+
+    @property
+    def _limited_residual(self) -> Floats:
+        return np.clip(self.residual, -self.native.threshold, self.native.threshold)
+
     def with_degree(self, problem: Problem, degree: int) -> "WorkingFit":
         native = core.with_degree(problem.native, self.native, degree)
         return replace(self, problem=problem, native=native, only_degrees=())
@@ -76,17 +84,16 @@ class WorkingFit:
     def curvature(self) -> Floats:
         """Each row's weight times the loss's second derivative."""
         if self.problem.logistic:
-            return self.problem.weights * np.maximum(self.mean * (1 - self.mean), 1e-10)
+            return self.problem.weights * np.maximum(self._label_variance, 1e-10)
         return self.problem.weights * (np.abs(self.residual) <= self.native.threshold)
 
     def score(self) -> Floats:
         """Each row's weight times the loss's first derivative, or its typical size if classical."""
-        problem = self.problem
-        pull = np.clip(self.residual, -self.native.threshold, self.native.threshold)
+        problem, pull = self.problem, self._limited_residual
         if problem.dependence.kind != "classical":
             return problem.weights * pull
         if problem.logistic:
-            return problem.weights * np.sqrt(self.mean * (1 - self.mean))
+            return problem.weights * np.sqrt(self._label_variance)
         used = len(self.native.control_coefs) + self.degree + max(len(self.support), 1)
         return problem.weights * np.sqrt(problem.weights @ pull**2 / max(len(pull) - used, 1))
 
@@ -125,8 +132,7 @@ class WorkingFit:
         outside = terms - self.jacobian @ self.regress(self.jacobian, terms)
         # What is left of a term that the model already holds is rounding error.
         outside *= (outside**2).sum(axis=0) > 1e-10 * (terms**2).sum(axis=0)
-        pull = np.clip(self.residual, -self.native.threshold, self.native.threshold)
-        scores = outside * (self.problem.weights * pull)[:, None]
+        scores = outside * (self.problem.weights * self._limited_residual)[:, None]
         return scores.sum(axis=0), self.problem.dependence.pool(scores)
 
     def wald(self) -> Floats:
@@ -161,7 +167,7 @@ def curve_t(problem: Problem, curve: Floats) -> float:
 
 
 def scaled_columns(sample: Sample, support: list[int]) -> Scaled:
-    return Scaled.of(sample.matrix.take(support, sample.rows), sample.weights)
+    return Scaled.of(sample.take(support), sample.weights)
 
 
 def refine(

@@ -143,13 +143,6 @@ def tensor_screen(
     return core.tensor_screen(source, searched.y, settings.degree or 2, native)
 
 
-def first_scores(searched: Problem, source: core.Source) -> Floats:
-    """The sum of squares that a quadratic in each column explains: the first block score."""
-    vectors = np.zeros((len(searched.y), 3))
-    vectors[:, 1] = searched.weights * searched.y / np.sqrt(len(searched.y))
-    return source.scan((core.EXPLORE, vectors, 0, True, 0))[1][:, 1].copy()
-
-
 def index_search(
     sample: Sample,
     problem: Problem,

@@ -1,17 +1,18 @@
 """Chooses the variables: search on ranks, then confirm and complete on y itself."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from .._columns.source import Runner
+from .._columns.source import Runner, quadratic_gains
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
-from .dependence import least_squares
+from .least_squares import least_squares
 from .problem import Problem
 from .refine import GROSS_OUTLIERS, WorkingFit, degree_range, refine, scaled_columns
-from .screen import ScreenSettings, SearchPath, first_scores, index_search, tensor_screen
+from .screen import ScreenSettings, SearchPath, index_search, tensor_screen
 
 # A variable has already paid the full price on ranks. Confirmation asks whether it moves the mean
 # at all, and a full price again would lose true variables to the statistic's own noise.
@@ -45,6 +46,16 @@ def rough_fit(
     x = scaled_columns(sample, support)
     options = {"start_degree": start_degree, "huber": GROSS_OUTLIERS, "tolerance": _TOLERANCE}
     return refine(problem, support, x, theta, degree_range(None, len(sample.y)), **options)
+
+
+def final_fit(
+    sample: Sample, rough: WorkingFit, degrees: tuple[int, int], **options: Any
+) -> WorkingFit:
+    """Refits to full precision, with the columns in ascending order."""
+    order = np.argsort(rough.support)
+    support = sorted(rough.support)
+    x, theta = scaled_columns(sample, support), rough.native.theta[order]
+    return refine(rough.problem, support, x, theta, degrees, start_degree=rough.degree, **options)
 
 
 def confirm(sample: Sample, fit: WorkingFit, threshold: float) -> WorkingFit:
@@ -129,7 +140,7 @@ def run_screen(sample: Sample, runner: Runner, settings: ScreenSettings) -> Scre
     units = min(settings.response_scale(problem), 1e150) ** 2
     if settings.basis == "index":
         selection = select(sample, problem, source, settings)
-        scores = units * first_scores(searched, source)
+        scores = units * quadratic_gains(source, searched.y, searched.weights)
         return Screened(selection.fit.support, selection.path, scores, selection.capped)
     found = tensor_screen(sample, searched, source, settings)
     path = settings.path(found, problem)

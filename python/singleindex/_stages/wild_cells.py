@@ -27,7 +27,7 @@ def without_wild_cells(
     A fit would bend its link, or turn its index, to pass through such a row. Far rows whose
     response follows them are real, and stay.
     """
-    raw = sample.matrix.take(columns, sample.rows)
+    raw = sample.take(columns)
     limited, centers, scales = core.standardize(raw, sample.weights, True)
     far = np.abs(raw - centers - limited * scales) > _FAR * np.ptp(limited, axis=0) * scales
     far &= scales > 0

@@ -1,0 +1,56 @@
+"""Threads, progress and warnings around a fit."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from .._columns.source import Runner
+from .._errors import SearchLimitWarning
+from .._input import options
+from .._input.matrix import Matrix
+
+
+def thread_count(n_jobs: Any) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = cores or 1
+    if n_jobs is None:
+        # joblib sets this in its workers, so that nested fits do not oversubscribe.
+        cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+        return min(cores, int(cap)) if cap.isdecimal() and int(cap) > 0 else cores
+    jobs = options.integer("n_jobs", n_jobs, -1024, 1024)
+    if jobs == 0:
+        raise ValueError("n_jobs must not be 0; use None or -1 for every core.")
+    return jobs if jobs > 0 else max(1, cores + 1 + jobs)
+
+
+@contextmanager
+def progress(
+    verbose: Any, description: str, unit: str, total: int | None = None
+) -> Iterator[Callable[[], object] | None]:
+    """Yields a function that advances a bar, or None when quiet."""
+    if not verbose:
+        # Even a disabled bar takes a lock and starts tqdm's monitor thread.
+        yield None
+        return
+    with tqdm(desc=description, unit=f" {unit}", total=total) as bar:
+        yield bar.update
+
+
+@contextmanager
+def running(name: str, matrix: Matrix, n_jobs: Any, verbose: Any) -> Iterator[Runner]:
+    threads = thread_count(n_jobs)
+    with progress(verbose, name, "passes") as advance, matrix.naming_errors():
+        yield Runner(threads, advance)
+
+
+def warn_capped(size: int, stacklevel: int) -> None:
+    warnings.warn(
+        f"The search stopped at its limit of {size} variables while the fit was still improving. "
+        "Raise max_features, or use SingleIndexRegressorCV for many weak effects.",
+        SearchLimitWarning,
+        stacklevel + 1,
+    )

@@ -1,0 +1,84 @@
+import dask.array as da
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.preprocessing import PolynomialFeatures
+
+from singleindex import (
+    ForwardScreen,
+    HermiteSieveRegressor,
+    SingleIndexClassifier,
+    SingleIndexRegressor,
+    SingleIndexRegressorCV,
+    from_json,
+)
+from singleindex.datasets import make_single_index
+
+
+def sees_copies(model):
+    return any("copies" in note for note in model.summary().notes)
+
+
+@pytest.mark.parametrize(
+    "kind", [SingleIndexRegressor, SingleIndexClassifier, ForwardScreen, HermiteSieveRegressor]
+)
+@pytest.mark.parametrize("copying", ["twice", "bootstrap"])
+def test_copies_do_not_make_noise_look_like_signal(kind, copying):
+    selected = 0
+    for rng in map(np.random.default_rng, range(10)):
+        X, y = rng.normal(size=(200, 1000)), rng.normal(size=200)
+        y = y > 0 if kind is SingleIndexClassifier else y
+        rows = np.arange(400) % 200 if copying == "twice" else rng.integers(200, size=200)
+        selected += kind().fit(X[rows], y[rows]).support_.size
+    assert selected <= 1
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array, da.from_array])
+def test_doubled_rows_give_the_answer_of_the_originals(store):
+    X, y, _ = make_single_index(300, 100, 3)
+    clean = SingleIndexRegressor(2).fit(X, y)
+    doubled = SingleIndexRegressor(2).fit(store(np.tile(X, (2, 1))), np.tile(y, 2))
+    assert_allclose(doubled.coef_, clean.coef_, atol=1e-6)
+    assert_allclose(doubled.stderr_, clean.stderr_, rtol=1e-4)
+    assert sees_copies(from_json(doubled.to_json()))
+    assert not sees_copies(clean)
+
+
+def test_copies_stay_in_one_fold():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(80, 300)), rng.normal(size=80)
+    path = SingleIndexRegressorCV().fit(np.tile(X, (3, 1)), np.tile(y, 3)).path_
+    assert min(values.min() for values in path.values) > 0.8
+
+
+def test_rows_that_differ_only_late_are_not_copies():
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.normal(size=(50, 500)), (2, 1)), np.tile(rng.normal(size=50), 2)
+    X[50:, -1] += 1
+    assert not sees_copies(SingleIndexRegressor().fit(X, y))
+
+
+@pytest.mark.parametrize("design", ["genotypes", "powers of age", "empty rows", "noiseless"])
+def test_rows_that_coincide_by_chance_stay_independent(design):
+    rng = np.random.default_rng(0)
+    X = {
+        "genotypes": rng.integers(3, size=(600, 5)),
+        "powers of age": PolynomialFeatures(3).fit_transform(rng.integers(60, size=(600, 1)) / 30),
+        "empty rows": rng.normal(size=(600, 20)) * (rng.random((600, 1)) < 0.6),
+        "noiseless": rng.integers(2, size=(600, 2)),
+    }[design]
+    noise = rng.normal(size=600) * X.any(axis=1) * (design != "noiseless")
+    y = X[:, 1] + noise > 0.5
+    model = SingleIndexClassifier().fit(X, y)
+    assert model.support_.size > 0
+    assert not sees_copies(model)
+
+
+def test_declared_groups_overrule_copies():
+    X, y, _ = make_single_index(200, 20, 3)
+    X, y = np.tile(X, (2, 1)), np.tile(y, 2)
+    found = SingleIndexRegressor(2).fit(X, y)
+    declared = SingleIndexRegressor(2).fit(X, y, groups=range(len(y)))
+    assert_array_equal(declared.support_, found.support_)
+    assert_allclose(declared.stderr_ * np.sqrt(2), found.stderr_, rtol=0.1)
