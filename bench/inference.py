@@ -157,9 +157,7 @@ def _split(curve: str, rng: Rng) -> Any:
 def splitting(arguments: Namespace) -> None:
     heading("Link", "Data sets", "Any false rejection", "All four detected")
     for curve in (*MONOTONE_AND_QUADRATIC, "none"):
-        true, false = replicate(
-            partial(_split, curve), 100 if curve == "none" else 400, curve, arguments
-        ).T
+        true, false = replicate(partial(_split, curve), 1000, curve, arguments).T
         row(
             curve,
             len(true),

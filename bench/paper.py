@@ -70,6 +70,22 @@ def table_1(arguments: Namespace) -> None:
         )
 
 
+def _at_prices(d: int, etas: list[float], rng: Any) -> Any:
+    X, y, coef = simulate(1, 100, d, 0.2, rng)
+    fits = [ForwardScreen(eta=eta).fit(X, y) for eta in etas]
+    fits.append(SingleIndexRegressor(include=[0]).fit(X, y))
+    return [overlap(fit.support_, coef)[1:] for fit in fits]
+
+
+def table_1_prices(arguments: Namespace) -> None:
+    """What the hardest rows of Table 1 gain and lose when a variable costs less."""
+    etas = [1, 0.85, 0.75]
+    heading("d", *(f"η = {eta}" for eta in etas), "η = 1, given column 1")
+    for d in (400, 800):
+        means = replicate(partial(_at_prices, d, etas), 5000, (1, d, 100), arguments).mean(axis=0)
+        row(d, *("{:.3f} / {:.2f}".format(*pair) for pair in means))
+
+
 def _fit_measures(selected: Any, truth: Any) -> list[float]:
     """The paper's C, IC, OF, CF and UF, as shares."""
     exact, true, false = overlap(selected, truth)
@@ -83,11 +99,11 @@ def _fit_measures(selected: Any, truth: Any) -> list[float]:
     ]
 
 
-def _selections(design: int, n: int, d: int, k: int, rng: Any) -> Any:
+def _selections(design: int, n: int, d: int, k: int, noise: float, rng: Any) -> Any:
     stated = partial(HermiteSieveRegressor.paper, k - 1, screen=None)
     models = stated(weighting="none"), stated(), HermiteSieveRegressor(k - 1, screen=None)
-    data = [simulate(design, n, d, noise, rng) for noise in NOISES]
-    return [[_fit_measures(m.fit(X, y).support_, coef) for m in models] for X, y, coef in data]
+    X, y, coef = simulate(design, n, d, noise, rng)
+    return [_fit_measures(model.fit(X, y).support_, coef) for model in models]
 
 
 def tables_2_to_5(arguments: Namespace) -> None:
@@ -97,16 +113,17 @@ def tables_2_to_5(arguments: Namespace) -> None:
     keys, records = ["table", "dgp", "d", "n", "k"], []
     for cell, printed in pd.read_csv(data_file("paper_tables_2_to_5")).groupby(keys):
         _, design, d, n, k = map(int, cell)
-        results = replicate_cell(
-            partial(_selections, design, n, d, k), (design, d, n, k), arguments
-        )
-        means = 100 * results.mean(axis=0)
         cells = ["{none:.1f} / {gaussian:.1f}".format(**printed.set_index("weighting")["cf"])]
-        for noise, by_run in zip(NOISES, means, strict=True):
-            cells += ["{:.1f} / {:.1f}".format(*by_run[:2, 3]), f"{by_run[2, 3]:.1f}"]
-            runs = zip(("unweighted", "weighted", "defaults"), by_run, strict=True)
+        counts = []
+        for noise in NOISES:
+            trial = partial(_selections, design, n, d, k, noise)
+            results = replicate_cell(trial, (design, d, n, k), arguments)
+            counts.append(str(len(results)))
+            means = 100 * results.mean(axis=0)
+            cells += ["{:.1f} / {:.1f}".format(*means[:2, 3]), f"{means[2, 3]:.1f}"]
+            runs = zip(("unweighted", "weighted", "defaults"), means, strict=True)
             records += [(*cell, noise, name, *measures) for name, measures in runs]
-        row(*cell, *cells, len(results))
+        row(*cell, *cells, " / ".join(counts))
     RESULTS.mkdir(exist_ok=True)
     table = pd.DataFrame(records, columns=[*keys, "noise", "run", "c", "ic", "of", "cf", "uf"])
     table.to_csv(RESULTS / "tables_2_to_5.csv", index=False)
@@ -209,5 +226,5 @@ def figures(arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = table_1, tables_2_to_5, table_6, table_7, figures
+    parts = table_1, table_1_prices, tables_2_to_5, table_6, table_7, figures
     run(__doc__, {part.__name__: part for part in parts})

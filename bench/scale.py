@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import dask.array as da
 import numpy as np
@@ -98,25 +99,33 @@ def memory(arguments: Namespace) -> None:
             row(name, *pool.submit(_memory_case, name, arguments.seed).result())
 
 
+def _count_passes(X: Any, y: Any) -> int:
+    with mock.patch("singleindex._estimators.running.tqdm") as bar:
+        SingleIndexRegressor(verbose=True).fit(X, y)
+    return bar.return_value.__enter__.return_value.update.call_count
+
+
 def _time_fit(n: int, d: int, rng: Any, with_abess: bool = False) -> list[float]:
     X = rng.standard_normal((n, d))
     y, coef = _response(X, rng)
     calls = [partial(SingleIndexRegressor(n_jobs=1).fit, X, y), partial(peers.abess_on_y, X, y)]
     times, results = alternate(calls[: 1 + with_abess], 5 if d < 10**6 and not with_abess else 3)
-    row(n, f"{d:,}", f"{times[0]:.3f} s", "{} + {}".format(*overlap(results[0].support_, coef)[1:]))
+    found = "{} + {}".format(*overlap(results[0].support_, coef)[1:])
+    passes = _count_passes(X, y)
+    row(n, f"{d:,}", f"{times[0]:.3f} s", passes, f"{1000 * times[0] / passes:.1f} ms", found)
     return times
 
 
 def growth(arguments: Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
-    heading("n", "d", "Time", "True + false")
+    heading("n", "d", "Time", "Passes", "Time over passes", "True + false")
     for n, d in ((1000, 2000), (10_000, 2000), (1000, 20_000), (10_000, 20_000), (1000, 200_000)):
         _time_fit(n, d, rng)
 
 
 def width_plot(arguments: Namespace) -> None:
     rng, widths = np.random.default_rng(arguments.seed), 10 ** np.arange(2, 7)
-    heading("n", "d", "Time", "True + false")
+    heading("n", "d", "Time", "Passes", "Time over passes", "True + false")
     times = [_time_fit(400, d, rng, with_abess=d < 10**6) for d in widths]
     figure = Figure((5.5, 3.6), layout="constrained")
     ax = figure.subplots()

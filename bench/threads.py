@@ -1,0 +1,36 @@
+"""How fits gain from threads, up to all of this machine's cores."""
+
+import os
+from argparse import Namespace
+from functools import partial
+
+import numpy as np
+
+from singleindex import ForwardScreen, SingleIndexRegressor, SingleIndexRegressorCV
+from singleindex.datasets import make_single_index
+
+from .harness import alternate, heading, row, run
+
+
+def scaling(arguments: Namespace) -> None:
+    counts = [2**k for k in range((os.cpu_count() or 1).bit_length())]
+    heading("Fit", "One thread", *(f"Gain with {count}" for count in counts[1:]))
+    X, y, _ = make_single_index(1000, 200_000, 8, random_state=arguments.seed)
+    noise = np.random.default_rng(arguments.seed).standard_normal(len(y))
+    narrower = make_single_index(1000, 20_000, 8, random_state=arguments.seed)[:2]
+    weak = make_single_index(500, 20_000, 50, link="linear", random_state=arguments.seed)[:2]
+    tensor = partial(ForwardScreen, "tensor", patience=8, max_features=8)
+    for name, make, data in (
+        ("SingleIndexRegressor, 1000 × 20,000", SingleIndexRegressor, narrower),
+        ("SingleIndexRegressor, 1000 × 200,000", SingleIndexRegressor, (X, y)),
+        ("The same on pure noise", SingleIndexRegressor, (X, noise)),
+        ("Eight tensor steps, 1000 × 20,000", tensor, narrower),
+        ("SingleIndexRegressorCV, 500 × 20,000", SingleIndexRegressorCV, weak),
+    ):
+        times, fits = alternate([partial(make(n_jobs=count).fit, *data) for count in counts], 3)
+        assert len({tuple(fit.support_) for fit in fits}) == 1
+        row(name, f"{times[0]:.2f} s", *(f"{times[0] / time:.1f}" for time in times[1:]))
+
+
+if __name__ == "__main__":
+    run(__doc__, {"scaling": scaling})
