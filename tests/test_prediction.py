@@ -157,3 +157,13 @@ def test_a_curved_link_claims_no_more_certainty_than_the_rows_give():
     assert model.degree_ > 1
     assert_allclose(model.decision_function([[-9.0], [3.0]]), np.log(20 * 200), rtol=0.03)
     assert_allclose(model.decision_function([[0.0]]), -3, atol=1.5)
+
+
+def test_repeating_the_same_folds_adds_no_evidence():
+    for seed in range(6):
+        X, y, _ = make_single_index(60, 40, 10, link="sigmoid", noise=0.5, random_state=seed)
+        folds = list(KFold(4).split(X))
+        once, often = (SingleIndexRegressorCV(cv).fit(X, y) for cv in (folds, folds * 5))
+        assert often.path_.chosen == once.path_.chosen
+        bounds = [model.predict_interval(X, kind="observation") for model in (once, often)]
+        assert_allclose(*bounds)

@@ -19,8 +19,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     Parameters
     ----------
     cv : int, splitter or iterable of splits
-        A number gives that many shuffled folds; they keep `groups` whole, and are stretches of
-        time with ``cov_type="hac"``.
+        A number gives that many shuffled folds, drawn twice for up to 150 rows and three times for
+        up to 100. They keep `groups` whole, and are stretches of time with ``cov_type="hac"``.
     penalty : {"lasso", "scad", "mcp"}
         On the standardised coefficients of the index.
     l1_ratio : float in (0, 1]

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 from sklearn.model_selection import check_cv
+from sklearn.utils import check_random_state
 
 from .._columns.source import Runner
 from .._input import options
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats, Integers
+from .dependence import sum_by
 from .penalized import Penalty, PenaltyPath, follow_path, predict_point, unpenalized
 from .problem import Problem
 
@@ -23,6 +25,9 @@ _LEVELS = 40
 _CHEAP_NONZERO = 100
 _LEVELS_PAST_BEST = 6
 _MOST_NONZERO = 2500
+# With few rows the best level depends much on the shuffle, and further shuffles are cheap.
+_ENOUGH_HELD_OUT = 300
+_MOST_SHUFFLES = 3
 
 Folds = list[tuple[Integers, Integers]]
 
@@ -32,7 +37,11 @@ def read_folds(
 ) -> Folds:
     """Positions in the sample. A splitter sees all the user's rows, also those of zero weight."""
     if isinstance(cv, Integral):
-        folds = problem.folds(options.integer("cv", cv, 2), random_state)
+        count, rng = options.integer("cv", cv, 2), check_random_state(random_state)
+        shuffles = int(np.clip(_ENOUGH_HELD_OUT // len(sample.y), 1, _MOST_SHUFFLES))
+        if problem.dependence.kind == "hac" or count >= len(sample.y):
+            shuffles = 1
+        folds = [fold for _ in range(shuffles) for fold in problem.folds(count, rng)]
     else:
         position = np.full(sample.matrix.shape[0], -1)
         position[sample.rows] = np.arange(len(sample.rows))
@@ -82,8 +91,8 @@ class _HeldOutPath:
 @dataclass(frozen=True)
 class Choice:
     path: PenaltyPath
-    rows: Integers  # The held-out rows, in the order of the folds,
-    predictors: Floats  # and the chosen candidate's predictor at them.
+    rows: Integers  # The rows that were held out,
+    predictors: Floats  # and the chosen candidate's predictor the first time that each was.
     converged: bool
 
 
@@ -148,7 +157,7 @@ class PenalizedIndex:
         finalists = np.column_stack(
             [*(c[:, k] for c, k in zip(curves, levels, strict=True)), sparse]
         )
-        winner = _winner(losses(finalists), shares)
+        winner = _winner(losses(finalists), shares, rows)
         path = PenaltyPath(
             "Held-out log loss" if problem.logistic else "Held-out squared error, standardised",
             tuple(self._degrees(len(sample.y))),
@@ -157,10 +166,11 @@ class PenalizedIndex:
             (winner, levels[winner]) if winner < len(curves) else None,
             float(shares @ losses(finalists)[:, -1]),
         )
-        return Choice(path, rows, finalists[:, winner], converged)
+        distinct, first = np.unique(rows, return_index=True)
+        return Choice(path, distinct, finalists[first, winner], converged)
 
 
-def _winner(losses: Floats, shares: Floats) -> int:
+def _winner(losses: Floats, shares: Floats, rows: Integers) -> int:
     """The first candidate, unless another beats it by one and a half standard errors.
 
     With few rows the least of several noisy losses is often the luckiest, and the linear fit
@@ -168,5 +178,6 @@ def _winner(losses: Floats, shares: Floats) -> int:
     """
     gains = losses[:, :1] - losses
     means = shares @ gains
-    errors = np.linalg.norm(shares[:, None] * (gains - means), axis=0)
+    # A row that is held out several times is still one row.
+    errors = np.linalg.norm(sum_by(rows, shares[:, None] * (gains - means)), axis=0)
     return int(np.argmax(np.where(means > 1.5 * errors, means, 0)))

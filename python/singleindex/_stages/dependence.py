@@ -38,12 +38,12 @@ class Dependence:
         """Rows P such that P'P estimates the covariance of the sum of the rows of `influence`."""
         if self.blocks is None:
             return influence
-        count = int(self.blocks.max()) + 1
         if self.kind == "hac":
+            count = int(self.blocks.max()) + 1
             # The lowest cosine frequencies are nearly independent, each with the long-run variance.
             cosines = fft.dct(influence, axis=0, norm="ortho")[1 : count + 1]
             return cosines * np.sqrt(len(influence) / count)
-        return _sum_by(self.blocks, influence, count)
+        return sum_by(self.blocks, influence)
 
     def influence(
         self, jacobian: Floats, curvature: Floats, score: Floats
@@ -83,7 +83,7 @@ def _without_own_block(blocks: Integers, whitened: Floats, curvature: Floats) ->
     return pulls
 
 
-def _sum_by(codes: Integers, values: Floats, count: int) -> Floats:
-    sums = np.zeros((count, values.shape[1]))
+def sum_by(codes: Integers, values: Floats) -> Floats:
+    sums = np.zeros((codes.max() + 1, values.shape[1]))
     np.add.at(sums, codes, values)
     return sums
