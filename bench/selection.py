@@ -105,15 +105,15 @@ NOISES: dict[str, Callable[[Rng, int], Any]] = {
     "90% zeros": lambda rng, n: rng.exponential(size=n) * (rng.random(n) < 0.1),
     "binary": lambda rng, n: rng.integers(2, size=n),
     "weights 1 to 5": lambda rng, n: rng.standard_normal(n),
+    "bootstrapped rows": lambda rng, n: rng.standard_normal(n),
 }
 
 
 def _selects_nothing(noise: str, n: int, d: int, rng: Rng) -> bool:
     weights = rng.uniform(1, 5, n) if noise.startswith("weights") else None
-    model = SingleIndexRegressor().fit(
-        COLUMNS["AR(0.5)"](rng, n, d), NOISES[noise](rng, n), weights
-    )
-    return len(model.support_) == 0
+    X, y = COLUMNS["AR(0.5)"](rng, n, d), NOISES[noise](rng, n)
+    rows = rng.integers(n, size=n) if noise.startswith("bootstrapped") else slice(None)
+    return len(SingleIndexRegressor().fit(X[rows], y[rows], weights).support_) == 0
 
 
 def pure_noise(arguments: Namespace) -> None:
