@@ -13,6 +13,8 @@ from singleindex import (
     SingleIndexRegressorCV,
     from_json,
 )
+from singleindex._input.sample import read_sample
+from singleindex._stages.problem import Problem
 from singleindex.datasets import make_single_index
 
 
@@ -82,3 +84,10 @@ def test_declared_groups_overrule_copies():
     declared = SingleIndexRegressor(2).fit(X, y, groups=range(len(y)))
     assert_array_equal(declared.support_, found.support_)
     assert_allclose(declared.stderr_ * np.sqrt(2), found.stderr_, rtol=0.1)
+
+
+def test_folds_of_copies_keep_the_share_of_each_label():
+    X, y = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 5
+    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), binary=True)
+    for _, test in Problem.of(sample).folds(5, 0):
+        assert (len(set(test % 50)), sample.y[test].sum()) == (10, 2)

@@ -79,13 +79,13 @@ class Problem:
         rng = check_random_state(random_state)
         if self.dependence.kind == "hac":
             fold = np.arange(n) * count // n
-        elif self.dependence.blocks is not None:
-            fold = rng.permutation(self.dependence.blocks.max() + 1)[self.dependence.blocks] % count
         else:
-            order = rng.permutation(n)
+            blocks = np.arange(n) if self.dependence.blocks is None else self.dependence.blocks
+            order = rng.permutation(blocks.max() + 1)
             if self.logistic:
-                order = order[np.argsort(self.y[order], kind="stable")]
-            fold = np.argsort(order) % count
+                shares = np.bincount(blocks, self.y) / np.bincount(blocks)
+                order = order[np.argsort(shares[order], kind="stable")]
+            fold = np.argsort(order)[blocks] % count
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 
     def mean_derivative(self, eta: Floats) -> Floats:
