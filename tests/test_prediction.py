@@ -157,6 +157,7 @@ def test_a_curved_link_claims_no_more_certainty_than_the_rows_give():
     assert model.degree_ > 1
     assert_allclose(model.decision_function([[-9.0], [3.0]]), np.log(20 * 200), rtol=0.03)
     assert_allclose(model.decision_function([[0.0]]), -3, atol=1.5)
+    assert model.predict_interval([[2.5]])[0, 1] > 1 - 1e-12
 
 
 def test_repeating_the_same_folds_adds_no_evidence():

@@ -52,11 +52,11 @@ TEST_CASE("the Hessian solves alike on the columns' side and on the rows'") {
     const Matrix columns = normal_matrix(12, count, 1);
     const Vector diagonal = Vector::LinSpaced(count, 0.5, 2), right = normal_matrix(count, 1, 2);
     const Eigen::LLT<Matrix> whole(columns.transpose() * columns + Matrix(diagonal.asDiagonal()));
-    Hessian hessian(columns, Matrix());
+    Hessian hessian = Hessian::from_columns(columns);
     REQUIRE(hessian.factorize(diagonal));
     CHECK(hessian.solve(right).isApprox(whole.solve(right), 1e-7));
     const Matrix hat = columns * whole.solve(columns.transpose());
-    CHECK(hessian.leverage().isApprox(hat.diagonal(), 1e-7));
+    CHECK(hessian.leverage(columns).isApprox(hat.diagonal(), 1e-7));
     CHECK_FALSE(hessian.factorize(-100 * diagonal));
   }
 }

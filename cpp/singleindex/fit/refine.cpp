@@ -63,11 +63,6 @@ bool update_threshold(Problem& problem, const LinkFit& fit, const HuberRule& rul
          std::abs(threshold - previous) > 0.1 * threshold;
 }
 
-void bound_ends(const Problem& problem, LinkFit& fit) {
-  fit.link = with_safe_ends(fit.link, fit.z);
-  fit.link = short_of_certainty(problem, fit);
-}
-
 }  // namespace
 
 RefinedFit refine(Problem problem, const MatrixView& x, const Vector& theta,
@@ -86,7 +81,10 @@ RefinedFit refine(Problem problem, const MatrixView& x, const Vector& theta,
     fit = fit_at(problem, x, fit.theta, shape, fit.eta);
     if (options.move_index) fit = descend(problem, x, std::move(fit), kMaxSteps);
   }
-  if (!options.polynomial_tails) bound_ends(problem, fit);
+  if (!options.polynomial_tails) {
+    fit.link = with_safe_ends(fit.link, fit.z);
+    fit.link = short_of_certainty(problem, fit);
+  }
   return {std::move(fit), problem.loss};
 }
 
@@ -97,7 +95,8 @@ RefinedFit with_degree(Problem problem, const RefinedFit& fit, Index degree) {
       fit.loss.kind == Loss::Kind::kLogistic && fit.shape.tails == Tails::kPolynomial;
   LinkFit other =
       fit_link(problem, fit.z, {degree, saturates ? Tails::kLinear : fit.shape.tails}, fit.eta);
-  if (std::isfinite(fit.link.held.width())) bound_ends(problem, other);
+  // Not held short of certainty: intervals come from this link, and must reach any true odds.
+  if (std::isfinite(fit.link.held.width())) other.link = with_safe_ends(other.link, fit.z);
   return {{std::move(other), fit.theta, fit.converged}, fit.loss};
 }
 

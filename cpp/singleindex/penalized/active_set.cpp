@@ -8,8 +8,9 @@ namespace singleindex {
 namespace {
 
 // With the Gram matrix an update costs one operation for each column in play, not two for each
-// row. Past the second size its memory is not worth it, nor is a factorisation's.
+// row.
 constexpr Index kGramColumnsPerRow = 2;
+// Past this order neither that matrix nor a factorisation is worth its memory.
 constexpr Index kMaxGram = 3000;
 constexpr Index kMaxSweeps = 100'000;
 constexpr int kMaxNewtonSteps = 8;
@@ -67,9 +68,18 @@ Vector ActiveSet::residual() const {
   return residual;
 }
 
-Hessian ActiveSet::hessian(const Indices& active, const Matrix& columns) const {
-  const bool known = has_gram() && columns.cols() <= columns.rows();
-  return {columns, known ? Matrix(gram_(active, active)) : Matrix()};
+Hessian ActiveSet::hessian(const Indices& active) const {
+  const bool known = has_gram() && length(active) <= target_.size();
+  return known ? Hessian::from_gram(gram_(active, active))
+               : Hessian::from_columns(design_(Eigen::placeholders::all, active));
+}
+
+Vector ActiveSet::fall_in_pulls(const Indices& active, const Vector& change) const {
+  const Matrix& columns = has_gram() ? gram_ : design_;
+  Vector sum = Vector::Zero(has_gram() ? size() : target_.size());
+  for (Index k = 0; k < change.size(); ++k)
+    sum += change[k] * columns.col(active[k]).head(sum.size());
+  return has_gram() ? sum : Vector(cross(design_.leftCols(size()), sum));
 }
 
 void ActiveSet::sweep(const std::vector<Penalty>& penalties) {
@@ -120,7 +130,6 @@ void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate
 bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
   const Indices active = nonzero();
   const Index count = length(active);
-  const Matrix columns = design_(Eigen::placeholders::all, active);
   const Vector from = coefs_(active), pulls = pulls_(active);
   Vector downhill(count), ridges(count), concavities(count);
   for (Index k = 0; k < count; ++k) {
@@ -129,7 +138,7 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
     ridges[k] = penalty.ridge;
     concavities[k] = penalty.concavity(from[k]);
   }
-  Hessian curvature = hessian(active, columns);
+  Hessian curvature = hessian(active);
   // Without its concave part the model lies above the objective, so its step still descends.
   if (!curvature.factorize(ridges - concavities) && !curvature.factorize(ridges)) return false;
   const Vector step = curvature.solve(downhill);
@@ -148,11 +157,11 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
       if (stops_at_zero(k) && length >= -from[k] / step[k]) change[k] = -from[k];
       rise += penalties[active[k]].value(from[k] + change[k]) - penalties[active[k]].value(from[k]);
     }
-    const Vector moved = columns * change;
-    rise += moved.squaredNorm() / 2 - change.dot(pulls);
+    const Vector fall = fall_in_pulls(active, change);
+    rise += change.dot(fall(active) / 2 - pulls);
     if (!(rise <= 1e-15)) continue;
     coefs_(active) += change;
-    pulls_ -= cross(design_.leftCols(size()), moved);
+    pulls_ -= fall;
     return first_zero < 1 && length >= first_zero;
   }
   return false;
@@ -190,11 +199,11 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
 Vector ActiveSet::leverage(const std::vector<Penalty>& penalties) const {
   const Indices active = nonzero();
   if (active.empty()) return Vector::Zero(target_.size());
-  const Matrix columns = design_(Eigen::placeholders::all, active);
   Vector ridges(length(active));
   for (Index k = 0; k < ridges.size(); ++k) ridges[k] = penalties[active[k]].ridge + 1e-9;
-  Hessian curvature = hessian(active, columns);
-  return curvature.factorize(ridges) ? curvature.leverage() : Vector::Ones(target_.size());
+  Hessian curvature = hessian(active);
+  if (!curvature.factorize(ridges)) return Vector::Ones(target_.size());
+  return curvature.leverage(design_(Eigen::placeholders::all, active));
 }
 
 }  // namespace singleindex

@@ -33,7 +33,9 @@ class ActiveSet {
   Index most_in_gram() const;
   bool has_gram() const { return size() <= most_in_gram(); }
   Indices nonzero() const;
-  Hessian hessian(const Indices& active, const Matrix& columns) const;
+  Hessian hessian(const Indices& active) const;
+  // How far every pull falls when these coefficients change by so much.
+  Vector fall_in_pulls(const Indices& active, const Vector& change) const;
   void sweep(const std::vector<Penalty>& penalties);
   void extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier);
   bool newton_step(const std::vector<Penalty>& penalties);

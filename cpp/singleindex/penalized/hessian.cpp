@@ -13,16 +13,24 @@ constexpr double kWideJitter = 1e-9;
 
 }  // namespace
 
-Hessian::Hessian(const Matrix& columns, Matrix products)
-    : columns_(columns), products_(std::move(products)) {
-  if (!is_wide() && products_.size() == 0) products_ = gram(columns);
+Hessian Hessian::from_columns(Matrix columns) {
+  if (columns.cols() <= columns.rows()) return from_gram(gram(columns));
+  Hessian hessian;
+  hessian.wide_columns_ = std::move(columns);
+  return hessian;
+}
+
+Hessian Hessian::from_gram(Matrix products) {
+  Hessian hessian;
+  hessian.products_ = std::move(products);
+  return hessian;
 }
 
 bool Hessian::factorize(const Vector& diagonal) {
   if (is_wide()) {
     if (diagonal.minCoeff() < 0) return false;
     inverse_diagonal_ = (diagonal.array() + kWideJitter).inverse();
-    Matrix inner = gram(inverse_diagonal_.cwiseSqrt().asDiagonal() * columns_.transpose());
+    Matrix inner = gram(inverse_diagonal_.cwiseSqrt().asDiagonal() * wide_columns_.transpose());
     inner.diagonal().array() += 1;
     factor_.compute(inner);
   } else {
@@ -35,13 +43,13 @@ bool Hessian::factorize(const Vector& diagonal) {
 
 Vector Hessian::solve(const Vector& right) const {
   if (!is_wide()) return factor_.solve(right);
-  const Vector on_rows = factor_.solve(columns_ * inverse_diagonal_.cwiseProduct(right));
-  return inverse_diagonal_.cwiseProduct(right - cross(columns_, on_rows));
+  const Vector on_rows = factor_.solve(wide_columns_ * inverse_diagonal_.cwiseProduct(right));
+  return inverse_diagonal_.cwiseProduct(right - cross(wide_columns_, on_rows));
 }
 
-Vector Hessian::leverage() const {
-  const Index rows = columns_.rows();
-  const Matrix right = is_wide() ? Matrix(Matrix::Identity(rows, rows)) : columns_.transpose();
+Vector Hessian::leverage(const Matrix& columns) const {
+  const Index rows = columns.rows();
+  const Matrix right = is_wide() ? Matrix(Matrix::Identity(rows, rows)) : columns.transpose();
   const Vector squares = factor_.matrixL().solve(right).colwise().squaredNorm();
   return is_wide() ? Vector(1 - squares.array()) : squares;
 }

@@ -12,19 +12,20 @@ namespace singleindex {
 // the work to the rows' side: with B = A / sqrt(d), only I + BB' is factorised.
 class Hessian {
  public:
-  // `products` is A'A, if the caller has it. `columns` must outlive this object.
-  Hessian(const Matrix& columns, Matrix products);
+  static Hessian from_columns(Matrix columns);
+  static Hessian from_gram(Matrix products);
 
   // Returns whether H is positive definite, as the next two need it to be.
   bool factorize(const Vector& diagonal);
   Vector solve(const Vector& right) const;
   // The diagonal of A H^-1 A'.
-  Vector leverage() const;
+  Vector leverage(const Matrix& columns) const;
 
  private:
-  bool is_wide() const { return columns_.cols() > columns_.rows(); }
+  bool is_wide() const { return wide_columns_.size() > 0; }
 
-  const Matrix& columns_;
+  // One of these two is empty.
+  Matrix wide_columns_;
   Matrix products_;
   Vector inverse_diagonal_;
   Eigen::LLT<Matrix> factor_;
