@@ -32,25 +32,25 @@ bool Hessian::factorize(const Vector& diagonal) {
     inverse_diagonal_ = (diagonal.array() + kWideJitter).inverse();
     Matrix inner = gram(inverse_diagonal_.cwiseSqrt().asDiagonal() * wide_columns_.transpose());
     inner.diagonal().array() += 1;
-    factor_.compute(inner);
+    factor_.emplace(inner);
   } else {
     Matrix whole = products_;
     whole.diagonal().array() += diagonal.array() + kJitter;
-    factor_.compute(whole);
+    factor_.emplace(whole);
   }
-  return factor_.info() == Eigen::Success;
+  return factor_->info() == Eigen::Success;
 }
 
 Vector Hessian::solve(const Vector& right) const {
-  if (!is_wide()) return factor_.solve(right);
-  const Vector on_rows = factor_.solve(wide_columns_ * inverse_diagonal_.cwiseProduct(right));
+  if (!is_wide()) return factor_->solve(right);
+  const Vector on_rows = factor_->solve(wide_columns_ * inverse_diagonal_.cwiseProduct(right));
   return inverse_diagonal_.cwiseProduct(right - cross(wide_columns_, on_rows));
 }
 
 Vector Hessian::leverage(const Matrix& columns) const {
   const Index rows = columns.rows();
   const Matrix right = is_wide() ? Matrix(Matrix::Identity(rows, rows)) : columns.transpose();
-  const Vector squares = factor_.matrixL().solve(right).colwise().squaredNorm();
+  const Vector squares = factor_->matrixL().solve(right).colwise().squaredNorm();
   return is_wide() ? Vector(1 - squares.array()) : squares;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Cholesky>
+#include <optional>
 
 #include "singleindex/base/types.hpp"
 
@@ -28,7 +29,8 @@ class Hessian {
   Matrix wide_columns_;
   Matrix products_;
   Vector inverse_diagonal_;
-  Eigen::LLT<Matrix> factor_;
+  // An empty LLT has an uninitialised field, and so may not be moved.
+  std::optional<Eigen::LLT<Matrix>> factor_;
 };
 
 }  // namespace singleindex
