@@ -22,6 +22,8 @@ function(singleindex_core target)
   target_include_directories(${target} PUBLIC .)
   target_include_directories(${target} SYSTEM PUBLIC third_party/eigen)
   target_compile_options(${target} PUBLIC ${ARGN})
+  # Lets square roots vectorise. No result changes.
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-math-errno>)
   target_link_libraries(${target} PUBLIC Threads::Threads)
   target_precompile_headers(${target} PRIVATE <Eigen/Core>)
   singleindex_strict(${target})

@@ -9,13 +9,16 @@
 namespace singleindex::bindings {
 
 namespace py = pybind11;
+using namespace py::literals;
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 // A context that lets Ctrl-C in. `on_pass` is None or a callable that outlives the context.
 Context interruptible(int threads = 1, py::handle on_pass = {});
 
+void bind_queries(py::module_& module);
 void bind_sources(py::module_& module);
-void bind_fits(py::module_& module);
+void bind_models(py::module_& module);
 void bind_searches(py::module_& module);
+void bind_paths(py::module_& module);
 
 }  // namespace singleindex::bindings

@@ -1,6 +1,8 @@
 #include <chrono>
 
 #include "bindings.hpp"
+#include "singleindex/base/cholesky.hpp"
+#include "singleindex/base/cross.hpp"
 #include "singleindex/basis/hermite.hpp"
 #include "singleindex/basis/multi_index.hpp"
 
@@ -29,15 +31,26 @@ PYBIND11_MODULE(SINGLEINDEX_MODULE, module) {
   using namespace singleindex;
   using namespace singleindex::bindings;
 
-  module.def("count_terms", count_terms);
-  module.def("term_powers", term_powers, WithoutGil());
+  module.def("count_terms", count_terms, "variables"_a, "degree"_a);
+  module.def("term_powers", term_powers, "variables"_a, "degree"_a, WithoutGil());
   module.def(
       "tensor_hermite",
       [](const MatrixView& x, Index degree, bool weighted, int threads, Eigen::Ref<Matrix> out) {
         tensor_hermite(x, degree, weighted, interruptible(threads), out);
       },
-      WithoutGil());
+      "x"_a, "degree"_a, "weighted"_a, "threads"_a, "out"_a, WithoutGil());
+  module.def(
+      "inverse_root",
+      [](const MatrixView& columns, const Vector& weights) -> Matrix {
+        require(columns.rows() == weights.size(), "there must be one weight for each row");
+        return Cholesky(gram(weights.cwiseSqrt().asDiagonal() * columns))
+            .inverse_root()
+            .transpose();
+      },
+      "columns"_a, "weights"_a, WithoutGil());
+  bind_queries(module);
   bind_sources(module);
-  bind_fits(module);
+  bind_models(module);
   bind_searches(module);
+  bind_paths(module);
 }

@@ -4,60 +4,41 @@
 namespace singleindex::bindings {
 namespace {
 
-// Queries and rankings cross into Python as plain tuples, which any worker can unpickle.
-using PlainQuery = std::tuple<int, Matrix, Index, bool, Index>;
-using PlainRanking = std::pair<std::vector<std::vector<std::pair<Index, double>>>, Matrix>;
-
-Query from_plain(const PlainQuery& plain) {
-  const auto& [score, vectors, keep, every_column, degree] = plain;
-  return {static_cast<Score>(score), vectors, keep, every_column, degree};
+Outliers outliers(bool winsorize) {
+  return winsorize ? Outliers::kWinsorized : Outliers::kAsMeasured;
 }
 
-Ranking from_plain(const PlainRanking& plain) {
-  Ranking ranking{{}, plain.second};
-  for (const auto& list : plain.first) {
-    auto& leaders = ranking.leaders.emplace_back();
-    for (const auto& [column, score] : list) leaders.push_back({column, score});
-  }
-  return ranking;
-}
+using Rows = py::array_t<Index, py::array::c_style | py::array::forcecast>;
 
-PlainRanking to_plain(Ranking ranking) {
-  PlainRanking plain{{}, std::move(ranking.scores)};
-  for (const auto& leaders : ranking.leaders) {
-    auto& list = plain.first.emplace_back();
-    for (const auto& [column, score] : leaders) list.emplace_back(column, score);
-  }
-  return plain;
-}
+Indices listed(const Rows& rows) { return {rows.data(), rows.data() + rows.size()}; }
 
-WildCells wild_cells(bool limit) { return limit ? WildCells::kLimit : WildCells::kKeep; }
-
-// Blocks that live elsewhere. `blocks.scan` returns one ranking for each block, in order.
+// Blocks that live elsewhere. `blocks.scan` returns the rankings of each block, in order.
 class RemoteSource final : public Source {
  public:
-  RemoteSource(py::object blocks, Index cols, Vector weights, Indices excluded, bool limit_wild,
-               int threads, py::handle on_pass)
+  RemoteSource(py::object blocks, Index cols, Vector weights, BlockOptions options, int threads,
+               py::handle on_pass)
       : Source(interruptible(threads, on_pass)),
         blocks_(std::move(blocks)),
         cols_(cols),
         weights_(std::move(weights)),
-        options_{0, std::move(excluded), bindings::wild_cells(limit_wild)} {}
+        options_(std::move(options)) {}
 
   Index cols() const override { return cols_; }
   const Vector& weights() const override { return weights_; }
   const BlockOptions& options() const override { return options_; }
 
-  Ranking scan(const Query& query) const override {
+  std::vector<Ranking> scan(const std::vector<Query>& queries) const override {
     const py::gil_scoped_acquire gil;
-    const PlainQuery plain{static_cast<int>(query.score), query.vectors, query.keep,
-                           query.every_column, query.degree};
-    std::vector<Ranking> parts;
-    for (const auto& part : blocks_.attr("scan")(plain).cast<std::vector<PlainRanking>>()) {
-      parts.push_back(from_plain(part));
+    const py::object copies = py::cast(queries, py::return_value_policy::copy);
+    auto answers = blocks_.attr("scan")(copies).cast<std::vector<std::vector<Ranking>>>();
+    std::vector<Ranking> rankings;
+    for (std::size_t k = 0; k < queries.size(); ++k) {
+      std::vector<Ranking> parts;
+      for (std::vector<Ranking>& answer : answers) parts.push_back(std::move(answer.at(k)));
+      rankings.push_back(merge(parts, wanted(queries[k]).keep));
     }
     context().report_pass();
-    return merge(parts, query.keep);
+    return rankings;
   }
 
   Matrix gather(const Indices& columns) const override {
@@ -83,13 +64,13 @@ template <class T>
 void bind_dense(py::module_& module) {
   module.def(
       "dense_columns",
-      [](const py::array_t<T, 0>& x, Indices rows) {
+      [](const py::array_t<T, 0>& x, const Rows& rows) {
         constexpr py::ssize_t kSize = sizeof(T);
         return owning(dense_columns(x.data(), x.shape(0), x.shape(1), x.strides(0) / kSize,
-                                    x.strides(1) / kSize, std::move(rows)),
+                                    x.strides(1) / kSize, listed(rows)),
                       x);
       },
-      py::arg().noconvert(), py::arg());
+      "x"_a.noconvert(), "rows"_a);
 }
 
 template <class I>
@@ -98,12 +79,13 @@ void bind_sparse(py::module_& module) {
   module.def(
       "sparse_columns",
       [](const py::array_t<double, py::array::c_style>& values, const Positions& row_of,
-         const Positions& starts, Index stored_rows, Indices rows) {
+         const Positions& starts, Index stored_rows, const Rows& rows) {
         return owning(sparse_columns(values.data(), row_of.data(), starts.data(), stored_rows,
-                                     starts.size() - 1, std::move(rows)),
+                                     starts.size() - 1, listed(rows)),
                       py::make_tuple(values, row_of, starts));
       },
-      py::arg().noconvert(), py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg());
+      "values"_a.noconvert(), "row_of"_a.noconvert(), "starts"_a.noconvert(), "stored_rows"_a,
+      "rows"_a);
 }
 
 }  // namespace
@@ -118,7 +100,13 @@ void bind_sources(py::module_& module) {
     }
   });
 
-  py::class_<Columns, std::shared_ptr<Columns>> columns(module, "Columns", py::module_local());
+  py::class_<Columns, std::shared_ptr<Columns>>(module, "Columns", py::module_local())
+      .def(
+          "read",
+          [](const Columns& view, const Indices& columns) {
+            return view.gather(columns, interruptible());
+          },
+          "columns"_a, WithoutGil());
   bind_dense<double>(module);
   bind_dense<float>(module);
   bind_dense<std::int8_t>(module);
@@ -130,47 +118,53 @@ void bind_sources(py::module_& module) {
   bind_sparse<std::int64_t>(module);
 
   py::class_<BlockCache, std::shared_ptr<BlockCache>>(module, "BlockCache", py::module_local())
-      .def(py::init<Index>());
+      .def(py::init<Index>(), "budget"_a);
+
+  py::classh<Dependence>(module, "Dependence", py::module_local());
+  module.def("independent_rows", independent_rows);
+  module.def(
+      "clustered_rows", [](const Rows& labels) { return clustered_rows(listed(labels)); },
+      "labels"_a);
+  module.def("serial_rows", serial_rows);
+
+  py::class_<BlockOptions>(module, "BlockOptions", py::module_local())
+      .def(
+          py::init([](Index offset, Indices excluded, bool winsorize, SharedDependence dependence) {
+            return BlockOptions{offset, std::move(excluded), outliers(winsorize), dependence};
+          }),
+          py::kw_only(), "offset"_a, "excluded"_a, "winsorize"_a, "dependence"_a);
 
   py::class_<Source>(module, "Source", py::module_local())
-      .def(
-          "scan",
-          [](const Source& source, const PlainQuery& query) {
-            return to_plain(source.scan(from_plain(query)));
-          },
-          WithoutGil())
-      .def("gather", &Source::gather, WithoutGil());
+      .def("scan", &Source::scan, "queries"_a, WithoutGil())
+      .def("gather", &Source::gather, "columns"_a, WithoutGil());
 
   py::class_<BlockSource, Source>(module, "BlockSource", py::module_local())
-      .def(py::init([](std::shared_ptr<Columns> view, Vector weights, Index offset,
-                       Indices excluded, bool limit_wild, std::shared_ptr<BlockCache> cache,
-                       int threads, py::object on_pass) {
-             const BlockOptions options{offset, std::move(excluded), wild_cells(limit_wild)};
+      .def(py::init([](std::shared_ptr<Columns> view, Vector weights, const BlockOptions& options,
+                       std::shared_ptr<BlockCache> cache, int threads, py::object on_pass) {
              return new BlockSource(Block(view, std::move(weights), options, cache),
                                     interruptible(threads, on_pass));
            }),
-           py::keep_alive<1, 9>());
+           "columns"_a, "weights"_a, "options"_a, "cache"_a, "threads"_a = 1,
+           "on_pass"_a = py::none(), py::keep_alive<1, 7>());
 
   py::class_<RemoteSource, Source>(module, "RemoteSource", py::module_local())
-      .def(py::init<py::object, Index, Vector, Indices, bool, int, py::handle>(),
-           py::keep_alive<1, 8>());
-
-  module.attr("PRODUCT") = static_cast<int>(Score::kProduct);
-  module.attr("EXPLORE") = static_cast<int>(Score::kExplore);
+      .def(py::init<py::object, Index, Vector, BlockOptions, int, py::handle>(), "blocks"_a,
+           "cols"_a, "weights"_a, "options"_a, "threads"_a, "on_pass"_a, py::keep_alive<1, 7>());
 
   module.def(
       "standardize",
-      [](Matrix x, const Vector& weights, bool limit_wild) {
+      [](Matrix x, const Vector& weights, bool winsorize) {
         require(x.rows() == weights.size(), "there must be one weight for each row");
         Vector centers(x.cols()), scales(x.cols());
         for (Index j = 0; j < x.cols(); ++j) {
-          const Scaling scaling = standardize(x.col(j), weights, wild_cells(limit_wild), j);
+          const Scaling scaling = find_scaling(x.col(j), weights, outliers(winsorize), j);
+          scaling.apply(x.col(j));
           centers[j] = scaling.center;
           scales[j] = scaling.scale;
         }
         return std::tuple(std::move(x), centers, scales);
       },
-      WithoutGil());
+      "x"_a, "weights"_a, "winsorize"_a = false, WithoutGil());
 }
 
 }  // namespace singleindex::bindings

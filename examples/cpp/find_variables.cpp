@@ -4,7 +4,8 @@
 #include <iostream>
 #include <random>
 
-#include "singleindex/screen/index_search.hpp"
+#include "singleindex/search/ranks.hpp"
+#include "singleindex/search/search.hpp"
 
 int main() {
   using namespace singleindex;
@@ -16,14 +17,14 @@ int main() {
   const Vector z = 0.6 * x.col(7) - 0.8 * x.col(512);
   const Vector y = z.cwiseAbs2() + 0.2 * Vector::NullaryExpr(kRows, draw);
 
-  IndexSearchOptions options;
-  options.price = std::log(kRows) + 3 * std::log(kColumns);
+  SearchOptions options;
+  options.penalty = std::log(kRows) + 2 * std::log(kColumns);
   options.max_features = 20;
-  const Problem problem(y, Vector::Ones(kRows), Matrix(kRows, 0), Loss(), kRows);
-  IndexSearchResult found = index_search(matrix_source(x), problem, y, options);
+  const Vector weights = Vector::Ones(kRows);
+  const Problem problem(squared_error(standardized(y, weights), weights));
+  const SearchResult found = index_search(matrix_source(x), problem, options);
 
-  std::sort(found.support.begin(), found.support.end());
   std::cout << "columns:";
-  for (const Index column : found.support) std::cout << ' ' << column;
-  std::cout << "\ndegree: " << found.degree << '\n';
+  for (const Index column : sorted(found.support)) std::cout << ' ' << column;
+  std::cout << "\ndegree: " << found.fit.model.last().shape.degree << '\n';
 }

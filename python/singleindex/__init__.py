@@ -18,8 +18,8 @@ from ._estimators.screen import ForwardScreen
 from ._estimators.sieve import HermiteSieveRegressor
 from ._native import instruction_set
 from ._report.summary import Summary
-from ._stages.penalized import PenaltyPath
-from ._stages.screen import SearchPath
+from ._selection.penalized import PenaltyPath
+from ._selection.search import SearchPath
 
 __version__ = "0.1.0"
 

@@ -1,174 +1,848 @@
-from collections.abc import Callable, Sequence
-from enum import Enum
-from typing import Any, TypeAlias
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import collections.abc
+import typing
 
-from ._types import Floats, Integers
+import numpy
+import numpy.typing
 
-_Positions: TypeAlias = Sequence[int] | Integers
-_Pair: TypeAlias = tuple[float, float]
-# Score, vectors, leaders to keep, whether to return every score, degree.
-_Query: TypeAlias = tuple[int, Floats, int, bool, int]
-_Ranking: TypeAlias = tuple[list[list[tuple[int, float]]], Floats]
+__all__: list[str] = [
+    "BinQuery",
+    "BlockCache",
+    "BlockOptions",
+    "BlockSource",
+    "Candidate",
+    "Columns",
+    "Dependence",
+    "Derivatives",
+    "Family",
+    "Fit",
+    "Jacobian",
+    "LeverageQuery",
+    "Link",
+    "PathOptions",
+    "PathPoint",
+    "Penalty",
+    "PenaltyKind",
+    "Problem",
+    "ProductQuery",
+    "QuadraticQuery",
+    "Ranking",
+    "RefineOptions",
+    "RemoteSource",
+    "ScreenResult",
+    "SearchOptions",
+    "SearchResult",
+    "SearchStop",
+    "SketchQuery",
+    "Source",
+    "Step",
+    "Stop",
+    "TangentQuery",
+    "TensorQuery",
+    "TensorScreenOptions",
+    "TensorScreenResult",
+    "Traits",
+    "WhitenedVariance",
+    "clustered_rows",
+    "confirm",
+    "constant_predictor",
+    "count_terms",
+    "dense_columns",
+    "independent_rows",
+    "index_search",
+    "inverse_root",
+    "make_family",
+    "normal_scores",
+    "penalized_path",
+    "permutation_statistic",
+    "refine",
+    "serial_rows",
+    "sparse_columns",
+    "standardize",
+    "tensor_hermite",
+    "tensor_screen",
+    "term_powers",
+    "test_statistics",
+]
 
-PRODUCT: int
-EXPLORE: int
+class WhitenedVariance:
+    def __init__(
+        self,
+        *,
+        base: typing.SupportsFloat | typing.SupportsIndex = ...,
+        slope: typing.SupportsFloat | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def base(self) -> float: ...
+    @property
+    def slope(self) -> float: ...
 
-def count_terms(variables: int, degree: int, /) -> int | None: ...
-def term_powers(variables: int, degree: int, /) -> NDArray[np.intc]: ...
-def tensor_hermite(
-    x: Floats, degree: int, weighted: bool, threads: int, out: Floats, /
-) -> None: ...
-def standardize(
-    x: Floats, weights: Floats, limit_wild: bool, /
-) -> tuple[Floats, Floats, Floats]: ...
+class ProductQuery:
+    def __init__(
+        self,
+        *,
+        vectors: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+        variance: WhitenedVariance = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def variance(self) -> WhitenedVariance: ...
+    @property
+    def vectors(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 
-class Columns: ...
+class TangentQuery:
+    def __init__(
+        self,
+        *,
+        scores: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        squared_slopes: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        projections: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+        variance: WhitenedVariance = ...,
+        as_measured: bool = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def as_measured(self) -> bool: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def projections(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def scores(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def squared_slopes(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def variance(self) -> WhitenedVariance: ...
 
-def dense_columns(x: NDArray[Any], rows: _Positions, /) -> Columns: ...
-def sparse_columns(
-    values: Floats, row_of: NDArray[Any], starts: NDArray[Any], stored: int, rows: _Positions, /
-) -> Columns: ...
+class QuadraticQuery:
+    def __init__(
+        self,
+        *,
+        residuals: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+        residuals_by_index: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+        variance: WhitenedVariance = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def residuals(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def residuals_by_index(
+        self,
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def variance(self) -> WhitenedVariance: ...
+
+class BinQuery:
+    def __init__(
+        self,
+        *,
+        residual: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def residual(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class SketchQuery:
+    def __init__(
+        self,
+        *,
+        vector: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def vector(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class LeverageQuery:
+    def __init__(
+        self, *, keep: typing.SupportsInt | typing.SupportsIndex = ..., every_column: bool = ...
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+
+class TensorQuery:
+    def __init__(
+        self,
+        *,
+        response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        selected: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+        degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def degree(self) -> int: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def response(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def selected(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+
+class Candidate:
+    def __init__(
+        self,
+        *,
+        column: typing.SupportsInt | typing.SupportsIndex = ...,
+        score: typing.SupportsFloat | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def column(self) -> int: ...
+    @property
+    def score(self) -> float: ...
+
+class Ranking:
+    def __init__(
+        self,
+        *,
+        leaders: collections.abc.Sequence[collections.abc.Sequence[Candidate]] = ...,
+        scores: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def leaders(self) -> list[list[Candidate]]: ...
+    @property
+    def scores(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+
+class Columns:
+    def read(
+        self, columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 
 class BlockCache:
-    def __init__(self, budget_bytes: int, /) -> None: ...
+    def __init__(self, budget: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+
+class Dependence:
+    pass
+
+class BlockOptions:
+    def __init__(
+        self,
+        *,
+        offset: typing.SupportsInt | typing.SupportsIndex,
+        excluded: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+        winsorize: bool,
+        dependence: Dependence,
+    ) -> None: ...
 
 class Source:
-    def scan(self, query: _Query, /) -> _Ranking: ...
-    def gather(self, columns: _Positions, /) -> Floats: ...
+    def gather(
+        self, columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def scan(
+        self,
+        queries: collections.abc.Sequence[
+            ProductQuery
+            | TangentQuery
+            | QuadraticQuery
+            | BinQuery
+            | SketchQuery
+            | LeverageQuery
+            | TensorQuery
+        ],
+    ) -> list[Ranking]: ...
 
 class BlockSource(Source):
     def __init__(
         self,
         columns: Columns,
-        weights: Floats,
-        offset: int,
-        excluded: _Positions,
-        limit_wild: bool,
+        weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        options: BlockOptions,
         cache: BlockCache,
-        threads: int,
-        on_pass: Callable[[], object] | None,
-        /,
+        threads: typing.SupportsInt | typing.SupportsIndex = 1,
+        on_pass: typing.Any = None,
     ) -> None: ...
 
 class RemoteSource(Source):
     def __init__(
         self,
-        blocks: object,
-        cols: int,
-        weights: Floats,
-        excluded: _Positions,
-        limit_wild: bool,
-        threads: int,
-        on_pass: Callable[[], object] | None,
-        /,
+        blocks: typing.Any,
+        cols: typing.SupportsInt | typing.SupportsIndex,
+        weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        options: BlockOptions,
+        threads: typing.SupportsInt | typing.SupportsIndex,
+        on_pass: typing.Any,
     ) -> None: ...
 
 class Link:
-    center: float
-    scale: float
-    joins: _Pair
-    held: _Pair
-    coefs: Floats
     def __init__(
-        self, center: float, scale: float, joins: _Pair, held: _Pair, coefs: Floats, /
+        self,
+        center: typing.SupportsFloat | typing.SupportsIndex,
+        scale: typing.SupportsFloat | typing.SupportsIndex,
+        joins: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        held: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        coefs: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     ) -> None: ...
-    def evaluate(self, z: Floats, derivative: int, /) -> Floats: ...
-    def basis(self, z: Floats, derivative: int, /) -> Floats: ...
+    def basis(
+        self, z: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def evaluate(
+        self,
+        z: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        derivative: typing.SupportsInt | typing.SupportsIndex = 0,
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def center(self) -> float: ...
+    @property
+    def coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def held(self) -> tuple[float, float]: ...
+    @property
+    def joins(self) -> tuple[float, float]: ...
+    @property
+    def scale(self) -> float: ...
+
+class Traits:
+    def __init__(
+        self,
+        *,
+        additive: bool = ...,
+        mean_name: str = ...,
+        explained_name: str = ...,
+        loss_name: str = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def additive(self) -> bool: ...
+    @property
+    def explained_name(self) -> str: ...
+    @property
+    def loss_name(self) -> str: ...
+    @property
+    def mean_name(self) -> str: ...
+
+class Derivatives:
+    def __init__(
+        self,
+        *,
+        score: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        curvature: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        working: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def curvature(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def score(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def working(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class Family:
+    def derivatives(
+        self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> Derivatives: ...
+    def deviance(
+        self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    def mean(
+        self,
+        eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        derivative: typing.SupportsInt | typing.SupportsIndex = 0,
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    def resistant(self) -> Family: ...
+    def score_variance(
+        self,
+        eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        parameters: typing.SupportsInt | typing.SupportsIndex,
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def traits(self) -> Traits: ...
 
 class Problem:
     def __init__(
-        self, y: Floats, weights: Floats, controls: Floats, logistic: bool, effective_rows: float, /
+        self,
+        family: Family,
+        controls: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+        dependence: Dependence,
+        tolerance: typing.SupportsFloat | typing.SupportsIndex = 1e-09,
     ) -> None: ...
 
-class RefinedFit:
-    theta: Floats
-    link: Link
-    control_coefs: Floats
-    z: Floats
-    eta: Floats
-    converged: bool
-    threshold: float
+class Stop:
+    """
+    Members:
 
-def refine(
-    problem: Problem,
-    x: Floats,
-    theta: Floats,
-    degrees: tuple[int, int],
-    start_degree: int = ...,
-    only_degrees: _Positions = ...,
-    polynomial_tails: bool = ...,
-    move_index: bool = ...,
-    huber: _Pair = ...,
-    tolerance: float = ...,
-) -> RefinedFit: ...
-def with_degree(problem: Problem, fit: RefinedFit, degree: int, /) -> RefinedFit: ...
+      converged
 
-class Penalty(Enum):
-    lasso = ...
-    scad = ...
-    mcp = ...
+      iteration_limit
 
-class PathPoint:
-    alpha: float
-    columns: Integers
-    coefs: Floats
-    centers: Floats
-    link: Link
-    control_coefs: Floats
-    converged: bool
+      line_search_failed
+    """
 
-def penalized_path(
-    source: Source,
-    problem: Problem,
-    penalty: Penalty,
-    concavity: float,
-    l1_ratio: float,
-    factors: Floats,
-    standardize: bool,
-    alphas: Floats,
-    relative: bool,
-    tolerance: float,
-    degree: int,
-    is_enough: Callable[[PathPoint], bool] | None,
-) -> list[PathPoint]: ...
+    __members__: typing.ClassVar[dict[str, Stop]]
+    converged: typing.ClassVar[Stop]
+    iteration_limit: typing.ClassVar[Stop]
+    line_search_failed: typing.ClassVar[Stop]
+    @typing.overload
+    def __eq__(self, other: Stop) -> bool: ...
+    @typing.overload
+    def __eq__(self, other: typing.Any) -> bool: ...
+    def __getstate__(self) -> int: ...
+    def __hash__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @typing.overload
+    def __ne__(self, other: Stop) -> bool: ...
+    @typing.overload
+    def __ne__(self, other: typing.Any) -> bool: ...
+    def __repr__(self) -> str: ...
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __str__(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
-class ScreenOptions:
+class Jacobian:
+    @property
+    def slope(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def tangent_basis(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def values(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+
+class Fit:
+    def jacobian(self) -> Jacobian: ...
+    def link_basis(
+        self, derivative: typing.SupportsInt | typing.SupportsIndex
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def with_degree(
+        self, problem: Problem, degree: typing.SupportsInt | typing.SupportsIndex
+    ) -> Fit: ...
+    @property
+    def control_coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def eta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def family(self) -> Family: ...
+    @property
+    def link(self) -> Link: ...
+    @property
+    def stop(self) -> Stop: ...
+    @property
+    def theta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def z(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class RefineOptions:
     def __init__(
         self,
-        effective_rows: float,
-        price: float,
-        patience: int,
-        max_features: int,
-        include: _Positions,
+        *,
+        lowest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        highest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        start_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        only_degrees: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        polynomial_tails: bool = ...,
+        move_index: bool = ...,
     ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def highest_degree(self) -> int: ...
+    @property
+    def lowest_degree(self) -> int: ...
+    @property
+    def move_index(self) -> bool: ...
+    @property
+    def only_degrees(self) -> list[int]: ...
+    @property
+    def polynomial_tails(self) -> bool: ...
+    @property
+    def start_degree(self) -> int: ...
+
+class SearchOptions:
+    def __init__(
+        self,
+        *,
+        penalty: typing.SupportsFloat | typing.SupportsIndex = ...,
+        patience: typing.SupportsInt | typing.SupportsIndex = ...,
+        max_features: typing.SupportsInt | typing.SupportsIndex = ...,
+        include: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        highest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        fixed_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        ranks: bool = ...,
+        without: collections.abc.Set[str] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def fixed_degree(self) -> int: ...
+    @property
+    def highest_degree(self) -> int: ...
+    @property
+    def include(self) -> list[int]: ...
+    @property
+    def max_features(self) -> int: ...
+    @property
+    def patience(self) -> int: ...
+    @property
+    def penalty(self) -> float: ...
+    @property
+    def ranks(self) -> bool: ...
+    @property
+    def without(self) -> set[str]: ...
+
+class TensorScreenOptions:
+    def __init__(
+        self,
+        *,
+        penalty: typing.SupportsFloat | typing.SupportsIndex = ...,
+        patience: typing.SupportsInt | typing.SupportsIndex = ...,
+        max_features: typing.SupportsInt | typing.SupportsIndex = ...,
+        include: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        critical_value: typing.SupportsFloat | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def critical_value(self) -> float: ...
+    @property
+    def degree(self) -> int: ...
+    @property
+    def include(self) -> list[int]: ...
+    @property
+    def max_features(self) -> int: ...
+    @property
+    def patience(self) -> int: ...
+    @property
+    def penalty(self) -> float: ...
+
+class Step:
+    def __init__(
+        self,
+        *,
+        column: typing.SupportsInt | typing.SupportsIndex = ...,
+        added: bool = ...,
+        deviance: typing.SupportsFloat | typing.SupportsIndex = ...,
+        parameters: typing.SupportsInt | typing.SupportsIndex = ...,
+        criterion: typing.SupportsFloat | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def added(self) -> bool: ...
+    @property
+    def column(self) -> int: ...
+    @property
+    def criterion(self) -> float: ...
+    @property
+    def deviance(self) -> float: ...
+    @property
+    def parameters(self) -> int: ...
+
+class SearchStop:
+    """
+    Members:
+
+      exhausted
+
+      decisive
+
+      max_features
+
+      work_budget
+    """
+
+    __members__: typing.ClassVar[dict[str, SearchStop]]
+    decisive: typing.ClassVar[SearchStop]
+    exhausted: typing.ClassVar[SearchStop]
+    max_features: typing.ClassVar[SearchStop]
+    work_budget: typing.ClassVar[SearchStop]
+    @typing.overload
+    def __eq__(self, other: SearchStop) -> bool: ...
+    @typing.overload
+    def __eq__(self, other: typing.Any) -> bool: ...
+    def __getstate__(self) -> int: ...
+    def __hash__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @typing.overload
+    def __ne__(self, other: SearchStop) -> bool: ...
+    @typing.overload
+    def __ne__(self, other: typing.Any) -> bool: ...
+    def __repr__(self) -> str: ...
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __str__(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
 class ScreenResult:
-    support: list[int]
-    capped: bool
-    path: list[tuple[int, bool, float, int, float]]
+    @property
+    def path(self) -> list[Step]: ...
+    @property
+    def stop(self) -> SearchStop: ...
+    @property
+    def support(self) -> list[int]: ...
 
-class IndexSearchResult(ScreenResult):
-    theta: Floats
-    degree: int
+class SearchResult(ScreenResult):
+    @property
+    def fit(self) -> Fit: ...
+    @property
+    def proposer(self) -> str: ...
 
 class TensorScreenResult(ScreenResult):
-    first_gains: Floats
+    @property
+    def first_gains(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
-def tensor_screen(
-    source: Source, response: Floats, degree: int, options: ScreenOptions, /
-) -> TensorScreenResult: ...
-def index_search(
+class PenaltyKind:
+    """
+    Members:
+
+      lasso
+
+      scad
+
+      mcp
+    """
+
+    __members__: typing.ClassVar[dict[str, PenaltyKind]]
+    lasso: typing.ClassVar[PenaltyKind]
+    mcp: typing.ClassVar[PenaltyKind]
+    scad: typing.ClassVar[PenaltyKind]
+    @typing.overload
+    def __eq__(self, other: PenaltyKind) -> bool: ...
+    @typing.overload
+    def __eq__(self, other: typing.Any) -> bool: ...
+    def __getstate__(self) -> int: ...
+    def __hash__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @typing.overload
+    def __ne__(self, other: PenaltyKind) -> bool: ...
+    @typing.overload
+    def __ne__(self, other: typing.Any) -> bool: ...
+    def __repr__(self) -> str: ...
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __str__(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class Penalty:
+    def __init__(
+        self,
+        *,
+        kind: PenaltyKind = ...,
+        concavity: typing.SupportsFloat | typing.SupportsIndex = ...,
+        l1_ratio: typing.SupportsFloat | typing.SupportsIndex = ...,
+        factors: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        standardize: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def concavity(self) -> float: ...
+    @property
+    def factors(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def kind(self) -> PenaltyKind: ...
+    @property
+    def l1_ratio(self) -> float: ...
+    @property
+    def standardize(self) -> bool: ...
+
+class PathOptions:
+    def __init__(
+        self,
+        *,
+        penalty: Penalty = ...,
+        alphas: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        relative: bool = ...,
+        tolerance: typing.SupportsFloat | typing.SupportsIndex = ...,
+        degree: typing.SupportsInt | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def alphas(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def degree(self) -> int: ...
+    @property
+    def penalty(self) -> Penalty: ...
+    @property
+    def relative(self) -> bool: ...
+    @property
+    def tolerance(self) -> float: ...
+
+class PathPoint:
+    @property
+    def alpha(self) -> float: ...
+    @property
+    def centers(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def columns(self) -> numpy.typing.NDArray[numpy.int64]: ...
+    @property
+    def control_coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def converged(self) -> bool: ...
+    @property
+    def link(self) -> Link: ...
+
+def clustered_rows(labels: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> Dependence: ...
+def confirm(
     source: Source,
     problem: Problem,
-    second_response: Floats,
-    options: ScreenOptions,
-    degrees: tuple[int, int],
-    thorough: bool,
-    /,
-) -> IndexSearchResult: ...
-def best_additions(
-    source: Source, problem: Problem, support: _Positions, x: Floats, fit: RefinedFit, count: int, /
-) -> list[tuple[int, float, Floats]]: ...
+    options: SearchOptions,
+    columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    degree: typing.SupportsInt | typing.SupportsIndex,
+) -> SearchResult: ...
+def constant_predictor(
+    problem: Problem,
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+def count_terms(
+    variables: typing.SupportsInt | typing.SupportsIndex,
+    degree: typing.SupportsInt | typing.SupportsIndex,
+) -> int | None: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.float64],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.float32],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.int8], rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.uint8],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.int16],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.int32],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.int64],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+def independent_rows() -> Dependence: ...
+def index_search(source: Source, problem: Problem, options: SearchOptions) -> SearchResult: ...
+def inverse_root(
+    columns: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+def make_family(
+    name: str,
+    response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> Family: ...
+def normal_scores(
+    values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+def penalized_path(
+    source: BlockSource,
+    problem: Problem,
+    options: PathOptions,
+    is_enough: collections.abc.Callable[[PathPoint], bool] | None = None,
+) -> list[PathPoint]: ...
+def permutation_statistic(
+    a: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    b: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> float: ...
+def refine(
+    problem: Problem,
+    x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    options: RefineOptions,
+) -> Fit: ...
+def serial_rows() -> Dependence: ...
+@typing.overload
+def sparse_columns(
+    values: numpy.typing.NDArray[numpy.float64],
+    row_of: numpy.typing.NDArray[numpy.int32],
+    starts: numpy.typing.NDArray[numpy.int32],
+    stored_rows: typing.SupportsInt | typing.SupportsIndex,
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def sparse_columns(
+    values: numpy.typing.NDArray[numpy.float64],
+    row_of: numpy.typing.NDArray[numpy.int64],
+    starts: numpy.typing.NDArray[numpy.int64],
+    stored_rows: typing.SupportsInt | typing.SupportsIndex,
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+def standardize(
+    x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    winsorize: bool = False,
+) -> tuple[
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+]: ...
+def tensor_hermite(
+    x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    degree: typing.SupportsInt | typing.SupportsIndex,
+    weighted: bool,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+    out: typing.Annotated[
+        numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.writeable", "flags.f_contiguous"
+    ],
+) -> None: ...
+def tensor_screen(
+    source: Source, problem: Problem, options: TensorScreenOptions
+) -> TensorScreenResult: ...
+def term_powers(
+    variables: typing.SupportsInt | typing.SupportsIndex,
+    degree: typing.SupportsInt | typing.SupportsIndex,
+) -> typing.Annotated[numpy.typing.NDArray[numpy.int32], "[m, n]"]: ...
+def test_statistics(
+    fit: Fit,
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...

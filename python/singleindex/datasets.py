@@ -1,9 +1,9 @@
 """Simulated single-index data."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from ._input import options
@@ -34,8 +34,8 @@ def make_single_index(
     noise: float = 0.2,
     relative_noise: bool = True,
     correlation: float = 0.5,
-    coef: Any = None,
-    random_state: Any = 0,
+    coef: ArrayLike | None = None,
+    random_state: int | np.random.Generator | None = 0,
 ) -> tuple[Floats, Floats, Floats]:
     """Simulate y = link(X @ coef) + normal noise, with standard normal columns.
 
@@ -76,10 +76,10 @@ def make_single_index(
     if coef is None:
         count = options.integer("n_informative", n_informative, 1, columns)
         weights[np.sort(rng.choice(columns, count, replace=False))] = (-1.0) ** np.arange(count)
-    elif np.ndim(coef) != 1 or len(coef) > columns or not 0 < np.linalg.norm(coef) < np.inf:
+    elif np.ndim(coef) != 1 or np.size(coef) > columns or not 0 < np.linalg.norm(coef) < np.inf:
         raise ValueError("coef must be a finite, non-zero vector of at most n_features entries.")
     else:
-        weights[: len(coef)] = coef
+        weights[: np.size(coef)] = coef
     weights /= np.linalg.norm(weights)
 
     X = rng.standard_normal((columns, rows)).T

@@ -26,6 +26,15 @@ Cholesky::Cholesky(const Matrix& gram) : upper_(gram), inverse_diagonal_(gram.ro
 }
 
 Matrix Cholesky::whiten(Matrix products) const {
+  if (products.cols() >= 8) {
+    // Along the rows, so that all the columns advance together in vector registers.
+    Matrix rows = products.transpose();
+    for (Index k = 0; k < rows.cols(); ++k) {
+      rows.col(k).noalias() -= rows.leftCols(k) * upper_.col(k).head(k);
+      rows.col(k) *= inverse_diagonal_[k];
+    }
+    return rows.transpose();
+  }
   for (auto column : products.colwise()) {
     for (Index k = 0; k < column.size(); ++k) {
       column[k] = (column[k] - upper_.col(k).head(k).dot(column.head(k))) * inverse_diagonal_[k];

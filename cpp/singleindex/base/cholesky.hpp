@@ -16,6 +16,10 @@ class Cholesky {
   // Coefficients of the leading terms, from as many whitened coordinates.
   Vector unwhiten(Vector coordinates) const;
   Vector solve(const Vector& products) const { return unwhiten(whiten(products)); }
+  // The terms that were not skipped.
+  Index rank() const { return (inverse_diagonal_.array() > 0).count(); }
+  // R^-T itself.
+  Matrix inverse_root() const { return whiten(Matrix::Identity(upper_.rows(), upper_.rows())); }
 
  private:
   Matrix upper_;

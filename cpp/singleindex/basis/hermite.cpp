@@ -27,7 +27,7 @@ void fill_rows(const MatrixView& x, Index degree, bool weighted, const Context& 
   }
   out.col(0) = leading.col(0);
 
-  Term term;
+  Monomial term;
   Indices factors, kept;
   for (Index column = 1; column < out.cols(); ++column) {
     if (column % 1024 == 0) context.poll();

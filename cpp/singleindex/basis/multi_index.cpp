@@ -22,7 +22,7 @@ std::optional<Index> count_terms(Index variables, Index degree) {
   return count;
 }
 
-void advance(Term& term, Index variables) {
+void advance(Monomial& term, Index variables) {
   const auto at_last = std::find(term.begin(), term.end(), variables - 1);
   if (at_last == term.begin()) {
     term.assign(term.size() + 1, 0);
@@ -35,7 +35,7 @@ Powers term_powers(Index variables, Index degree) {
   const std::optional<Index> count = count_terms(variables, degree);
   require(count.has_value(), "the basis has too many terms to count");
   Powers powers = Powers::Zero(*count, variables);
-  Term term;
+  Monomial term;
   for (Index row = 1; row < *count; ++row) {
     advance(term, variables);
     for (const Index variable : term) ++powers(row, variable);

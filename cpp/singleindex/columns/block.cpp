@@ -42,12 +42,19 @@ auto place(Store& kept, Store& spare, Index first, Index count) {
   return std::pair((fits ? kept : spare).middleCols(fits ? first : 0, count), fits);
 }
 
+void list_outliers(const VectorView& values, const Scaling& scaling, Index column,
+                   std::vector<Outlier>& out) {
+  const auto standard = [&](double value) { return (value - scaling.center) / scaling.scale; };
+  for (Index i = 0; i < values.size(); ++i) {
+    const double limited = std::clamp(values[i], scaling.limits.lower, scaling.limits.upper);
+    if (limited != values[i]) out.push_back({column, i, standard(values[i]), standard(limited)});
+  }
+}
+
 }  // namespace
 
-Scaling BlockOptions::standardize(Eigen::Ref<Vector> values, const Vector& weights,
-                                  Index column) const {
-  if (std::find(excluded.begin(), excluded.end(), column) != excluded.end()) values.setZero();
-  return singleindex::standardize(values, weights, wild, column);
+Scaling BlockOptions::scaling(const VectorView& values, const Vector& weights, Index column) const {
+  return contains(excluded, column) ? Scaling() : find_scaling(values, weights, outliers, column);
 }
 
 Block::Block(std::shared_ptr<const Columns> columns, Vector weights, BlockOptions options,
@@ -73,11 +80,13 @@ Eigen::Ref<Matrix> Block::read(Index panel, Scratch& scratch) const {
   return values;
 }
 
-void Block::standardize_column(Index panel, Index j, Eigen::Ref<Vector> values) const {
+const Scaling& Block::measure(Index panel, Index j, const VectorView& values) const {
   std::vector<Scaling>& scalings = cache_->panels[panel].scalings;
-  if (j < length(scalings)) return scalings[j].apply(values);
   scalings.reserve(width(panel));
-  scalings.push_back(options_.standardize(values, weights_, options_.offset + first(panel) + j));
+  if (j == length(scalings)) {
+    scalings.push_back(options_.scaling(values, weights_, options_.offset + first(panel) + j));
+  }
+  return scalings[j];
 }
 
 Vector Block::exact(Index column) const {
@@ -96,7 +105,7 @@ SingleView Block::single(Index panel, Scratch& scratch) const {
   if (cache_->panels[panel].single_kept) return out;
   Eigen::Ref<Matrix> values = read(panel, scratch);
   for (Index j = 0; j < values.cols(); ++j) {
-    standardize_column(panel, j, values.col(j));
+    measure(panel, j, values.col(j)).apply(values.col(j));
     std::copy_n(&values(0, j), values.rows(), &out(0, j));
   }
   cache_->panels[panel].single_kept = fits;
@@ -111,25 +120,35 @@ CoarseView Block::coarse(Index panel, Scratch& scratch) const {
   PanelCache& known = cache_->panels[panel];
   const Index count = width(panel);
   auto [out, fits] = place(cache_->coarse, scratch.coarse, first(panel), count);
-  if (known.coarse_kept) return out;
+  if (known.coarse_kept || scratch.coarse_panel == panel) return out;
 
   const bool first_visit = known.units.size() == 0;
   Eigen::Ref<Matrix> values = read(panel, scratch);
   Vector units(count);
   known.skewness.conservativeResize(count);
-  known.curvature.conservativeResize(count);
+  known.square_variance.conservativeResize(count);
+  known.roughness.conservativeResize(count);
+  std::vector<Outlier>& outliers = fits ? known.outliers : scratch.outliers;
+  outliers.clear();
   for (Index j = 0; j < count; ++j) {
-    standardize_column(panel, j, values.col(j));
+    const Scaling& scaling = measure(panel, j, values.col(j));
+    if (scaling.winsorizes()) list_outliers(values.col(j), scaling, j, outliers);
+    scaling.apply(values.col(j));
     units[j] = coarsen(values.col(j), &out(0, j));
     if (!first_visit) continue;
-    const auto x = values.col(j).array();
-    known.skewness[j] = (weights_.array() * x * x.square()).mean();
-    known.curvature[j] =
-        (weights_.array() * x.square().square()).mean() - 1 - square(known.skewness[j]);
+    known.skewness[j] = scaling.skewness;
+    known.square_variance[j] = scaling.kurtosis - 1 - square(scaling.skewness);
+    known.roughness[j] = options_.dependence->roughness(values.col(j));
   }
   known.units = std::move(units);
   known.coarse_kept = fits;
+  if (!fits) scratch.coarse_panel = panel;
   return out;
+}
+
+const std::vector<Outlier>& Block::outliers(Index panel, const Scratch& scratch) const {
+  const PanelCache& known = cache_->panels[panel];
+  return known.coarse_kept ? known.outliers : scratch.outliers;
 }
 
 }  // namespace singleindex

@@ -6,15 +6,26 @@
 #include "singleindex/columns/coarse.hpp"
 #include "singleindex/columns/columns.hpp"
 #include "singleindex/columns/standardize.hpp"
+#include "singleindex/dependence/dependence.hpp"
 
 namespace singleindex {
+
+// A cell that winsorising changed, on the column's standardised scale.
+struct Outlier {
+  Index column;  // Within its panel.
+  Index row;
+  double measured;
+  double winsorized;
+};
 
 // What is known of one panel of columns. Each part is filled on first use.
 struct PanelCache {
   std::vector<Scaling> scalings;
-  Vector units;      // Of the coarse columns.
-  Vector skewness;   // E x³.
-  Vector curvature;  // Variance of x² outside 1 and x: zero for a binary column.
+  Vector units;                   // Of the coarse columns.
+  Vector skewness;                // E x³.
+  Vector square_variance;         // Of x² outside 1 and x: zero for a binary column.
+  Vector roughness;               // As the rows' Dependence measures it.
+  std::vector<Outlier> outliers;  // Kept while the coarse columns are.
   bool coarse_kept = false;
   bool single_kept = false;
   std::vector<Matrix> moments;  // Carried between the steps of a tensor screen.
@@ -38,16 +49,21 @@ struct BlockCache {
 struct Scratch {
   Matrix values;
   CoarseMatrix coarse;
+  Index coarse_panel = -1;  // The panel that it holds, for the pass's other queries.
   CoarseMatrix squares;
+  Vector square_units;
+  const PanelCache* squares_of = nullptr;  // Likewise.
   Eigen::MatrixXf single;
+  std::vector<Outlier> outliers;
 };
 
 struct BlockOptions {
   Index offset = 0;  // The position of the block's first column in the whole matrix.
   Indices excluded;  // Positions in the whole matrix that read as constant.
-  WildCells wild = WildCells::kKeep;
+  Outliers outliers = Outliers::kAsMeasured;
+  SharedDependence dependence = independent_rows();
 
-  Scaling standardize(Eigen::Ref<Vector> values, const Vector& weights, Index column) const;
+  Scaling scaling(const VectorView& values, const Vector& weights, Index column) const;
 };
 
 // All rows of a run of columns, read as standardised panels. Different threads may work on
@@ -70,6 +86,8 @@ class Block {
   // A panel in 16 bits, or in single precision. Call its reserve function first, on one thread.
   void reserve_coarse() const;
   CoarseView coarse(Index panel, Scratch& scratch) const;
+  // What winsorising changed in the panel that coarse() returned last with this scratch.
+  const std::vector<Outlier>& outliers(Index panel, const Scratch& scratch) const;
   void reserve_single() const;
   SingleView single(Index panel, Scratch& scratch) const;
 
@@ -81,7 +99,7 @@ class Block {
 
  private:
   Eigen::Ref<Matrix> read(Index panel, Scratch& scratch) const;
-  void standardize_column(Index panel, Index j, Eigen::Ref<Vector> values) const;
+  const Scaling& measure(Index panel, Index j, const VectorView& values) const;
 
   std::shared_ptr<const Columns> columns_;
   Vector weights_;

@@ -120,6 +120,18 @@ Columns::Columns(Indices rows, Index stored_rows, Index cols)
           "rows must be ascending positions in the matrix");
 }
 
+Matrix Columns::gather(const Indices& columns, const Context& context) const {
+  for (const Index column : columns) require(column >= 0 && column < cols(), "no such column");
+  constexpr Index kGroup = 8;
+  Matrix out(rows(), length(columns));
+  context.for_each((out.cols() + kGroup - 1) / kGroup, 8 * kGroup * rows(), [&](Index group, int) {
+    const Index first = group * kGroup, count = std::min(kGroup, out.cols() - first);
+    const Indices wanted(columns.begin() + first, columns.begin() + first + count);
+    read(wanted, out.middleCols(first, count));
+  });
+  return out;
+}
+
 template <class T>
 std::shared_ptr<Columns> dense_columns(const T* data, Index stored_rows, Index cols,
                                        Index row_stride, Index col_stride, Indices rows) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "singleindex/base/types.hpp"
+#include "singleindex/base/context.hpp"
 
 namespace singleindex {
 
@@ -18,6 +18,8 @@ class Columns {
 
   // Writes the listed columns, as doubles, into the columns of `out`.
   virtual void read(const Indices& columns, Eigen::Ref<Matrix> out) const = 0;
+  // The same as a new matrix, with the positions checked.
+  Matrix gather(const Indices& columns, const Context& context) const;
 
  protected:
   // `rows` is strictly ascending.

@@ -6,81 +6,86 @@
 namespace singleindex {
 namespace {
 
-// Quantiles are dear, and a column that stays within this many deviations has no wild cell.
+// Quantiles are dear, and a column that stays within this many deviations has no outlier.
 constexpr double kSuspectPeak = 5;
 
 // Values that differ by only a few roundings (0.3 and 0.1 + 0.2) are one value.
 constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
 
-struct Summary {
-  double lowest, highest, sum;
-};
+// Sweeps keep enough independent lanes to hide the latency of each operation.
+using Lanes = Eigen::Array<double, 8, 1>;
+constexpr Index kLanes = Lanes::SizeAtCompileTime;
 
-// One sweep, with enough independent lanes to hide the latency of each operation.
-Summary summarize(const VectorView& values, const Vector& weights) {
-  using Lanes = Eigen::Array<double, 16, 1>;
-  Lanes lowest = Lanes::Constant(kInfinity), highest = -lowest, sum = Lanes::Zero();
-  Index i = 0;
-  for (; i + sum.size() <= values.size(); i += sum.size()) {
-    const Lanes x = Lanes::Map(values.data() + i);
-    lowest = lowest.min(x);
-    highest = highest.max(x);
-    sum += x * Lanes::Map(weights.data() + i);
+// Calls add(values, weights) on a column, lane by lane. The end is padded with weight zero.
+template <class Add>
+void sweep(const VectorView& values, const Vector& weights, Add add) {
+  const Index rest = values.size() % kLanes, whole = values.size() - rest;
+  for (Index i = 0; i < whole; i += kLanes) {
+    add(Lanes::Map(values.data() + i), Lanes::Map(weights.data() + i));
   }
-  Summary all{lowest.minCoeff(), highest.maxCoeff(), sum.sum()};
-  for (; i < values.size(); ++i) {
-    all = {std::min(all.lowest, values[i]), std::max(all.highest, values[i]),
-           all.sum + values[i] * weights[i]};
+  if (rest == 0) return;
+  Lanes x = Lanes::Constant(values[0]), w = Lanes::Zero();
+  for (Index k = 0; k < rest; ++k) {
+    x[k] = values[whole + k];
+    w[k] = weights[whole + k];
   }
-  return all;
+  add(x, w);
 }
 
 Scaling measure(const VectorView& values, const Vector& weights, Index column) {
-  const auto [lowest, highest, sum] = summarize(values, weights);
-  const double range = highest - lowest;
+  Lanes lows = Lanes::Constant(kInfinity), highs = -lows, sums = Lanes::Zero();
+  sweep(values, weights, [&](const Lanes& x, const Lanes& w) {
+    lows = lows.min(x);
+    highs = highs.max(x);
+    sums += x * w;
+  });
+  const double lowest = lows.minCoeff(), highest = highs.maxCoeff(), sum = sums.sum();
+  const double range = highest - lowest, n = values.size();
   if (!std::isfinite(sum) || !std::isfinite(range)) throw NonFiniteColumn(column);
   Scaling scaling;
   scaling.center = lowest;
   if (range <= kRounding * std::abs(lowest) || range < 1e-290) return scaling;
 
   // Centred before squaring, for large offsets; in units of the range, against overflow.
-  scaling.center = sum / values.size();
-  const auto deviations = (values.array() - scaling.center) * (1 / range);
-  scaling.scale = range * std::sqrt((deviations.square() * weights.array()).mean());
-  if (!scaling.constant()) {
-    scaling.peak = std::max(highest - scaling.center, scaling.center - lowest) / scaling.scale;
-  }
+  const double center = scaling.center = sum / n, per_range = 1 / range;
+  Lanes second = Lanes::Zero(), third = second, fourth = second;
+  sweep(values, weights, [&](const Lanes& x, const Lanes& w) {
+    const Lanes deviation = (x - center) * per_range, squared = deviation.square();
+    const Lanes weighted = squared * w;
+    second += weighted;
+    third += weighted * deviation;
+    fourth += weighted * squared;
+  });
+  const double variance = second.sum() / n, deviation = std::sqrt(variance);
+  scaling.scale = range * deviation;
+  if (scaling.constant()) return scaling;
+  scaling.peak = std::max(highest - center, center - lowest) / scaling.scale;
+  scaling.leverage = square(scaling.peak) / n;
+  scaling.skewness = third.sum() / (n * variance * deviation);
+  scaling.kurtosis = fourth.sum() / (n * variance * variance);
   return scaling;
-}
-
-// In a column that mostly holds one value, such as a rare marker, the rare cells are the signal.
-bool mostly_one_value(const VectorView& values) {
-  const Index n = values.size();
-  for (Index probe = 0; probe < 8; ++probe) {
-    if (2 * (values.array() == values[probe * n / 8]).count() > n) return true;
-  }
-  return false;
 }
 
 }  // namespace
 
-void Scaling::apply(Eigen::Ref<Vector> values) const {
-  if (std::isfinite(limits.lower)) values = values.cwiseMax(limits.lower).cwiseMin(limits.upper);
+void Scaling::apply(Eigen::Ref<Vector> values, Outliers outliers) const {
+  if (winsorizes() && outliers == Outliers::kWinsorized) {
+    values = values.cwiseMax(limits.lower).cwiseMin(limits.upper);
+  }
   values = (values.array() - center) * (constant() ? 0 : 1 / scale);
 }
 
-Scaling standardize(Eigen::Ref<Vector> values, const Vector& weights, WildCells wild,
-                    Index column) {
-  Scaling scaling = measure(values, weights, column);
-  if (wild == WildCells::kLimit && scaling.peak > kSuspectPeak && !mostly_one_value(values)) {
-    const Interval limits = fences(values);
-    if (limits.width() > 0) {
-      values = values.cwiseMax(limits.lower).cwiseMin(limits.upper);
-      scaling = measure(values, weights, column);
-      scaling.limits = limits;
-    }
-  }
-  scaling.apply(values);
+Scaling find_scaling(const VectorView& values, const Vector& weights, Outliers outliers,
+                     Index column) {
+  const Scaling measured = measure(values, weights, column);
+  if (outliers == Outliers::kAsMeasured || measured.peak <= kSuspectPeak) return measured;
+  const Interval limits = fences(values);
+  Scaling scaling = measure(values.cwiseMax(limits.lower).cwiseMin(limits.upper), weights, column);
+  // In a column that otherwise holds one value, such as a rare marker, the outliers are all there
+  // is.
+  if (scaling.constant()) return measured;
+  scaling.limits = limits;
+  scaling.leverage = measured.leverage;
   return scaling;
 }
 

@@ -16,22 +16,26 @@ class NonFiniteColumn : public std::runtime_error {
   Index column;
 };
 
+// How a column's outliers, the values beyond the fences of quantile.hpp, are read.
+enum class Outliers { kAsMeasured, kWinsorized };
+
 // The map from a column's values to weighted mean 0 and variance 1.
 struct Scaling {
-  Interval limits;  // Values are limited to these first.
+  Interval limits;  // If finite, the map standardises the column winsorised to these.
   double center = 0;
   double scale = 0;  // Zero for a constant column, which maps to zeros.
   double peak = 0;   // The largest standardised size.
+  double skewness = 0;
+  double kurtosis = 0;
+  double leverage = 0;  // Of the furthest row, as measured.
 
   bool constant() const { return scale == 0; }
-  void apply(Eigen::Ref<Vector> values) const;
+  bool winsorizes() const { return std::isfinite(limits.lower); }
+  void apply(Eigen::Ref<Vector> values, Outliers outliers = Outliers::kWinsorized) const;
 };
 
-// Whether wild cells are pulled in to the fences of quantile.hpp. One such cell takes over a
-// column's variance and hides the column from a search.
-enum class WildCells { kKeep, kLimit };
-
-// Standardises `values` in place, under weights of mean 1. `column` is for the error.
-Scaling standardize(Eigen::Ref<Vector> values, const Vector& weights, WildCells wild, Index column);
+// The scaling of these values under weights of mean 1. `column` is for the error.
+Scaling find_scaling(const VectorView& values, const Vector& weights, Outliers outliers,
+                     Index column);
 
 }  // namespace singleindex

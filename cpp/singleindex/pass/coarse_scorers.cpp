@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "singleindex/pass/scorer.hpp"
 
@@ -7,93 +8,140 @@ namespace singleindex {
 namespace {
 
 // Below these shares, a coarse difference of squares is rounding error.
-constexpr double kResolvedCurvature = 1e-3;
+constexpr double kResolvedSquare = 1e-3;
 constexpr double kResolvedDirection = 1e-4;
 
 Matrix products_with_squares(const CoarseView& columns, const PanelCache& known,
                              const CoarseVectors& vectors, Scratch& scratch) {
-  scratch.squares.resize(columns.rows(), columns.cols());
-  Vector units(columns.cols());
-  for (Index j = 0; j < columns.cols(); ++j) {
-    const double unit = known.units[j];
-    const double peak = unit > 0 ? known.scalings[j].peak / unit : 0;
-    units[j] = square(unit) *
-               coarse_squares(columns.col(j).data(), columns.rows(), peak, &scratch.squares(0, j));
+  if (std::exchange(scratch.squares_of, &known) != &known) {
+    scratch.squares.resize(columns.rows(), columns.cols());
+    scratch.square_units.resize(columns.cols());
+    for (Index j = 0; j < columns.cols(); ++j) {
+      const double unit = known.units[j];
+      const double peak = unit > 0 ? known.scalings[j].peak / unit : 0;
+      scratch.square_units[j] = square(unit) * coarse_squares(columns.col(j).data(), columns.rows(),
+                                                              peak, &scratch.squares(0, j));
+    }
   }
   Matrix products(columns.cols(), vectors.units.size());
-  coarse_cross(scratch.squares, units, vectors, products);
+  coarse_cross(scratch.squares, scratch.square_units, vectors, products);
   return products;
+}
+
+Matrix products(const CoarseView& columns, const PanelCache& known, const CoarseVectors& vectors) {
+  Matrix out(columns.cols(), vectors.units.size());
+  coarse_cross(columns, known.units, vectors, out);
+  return out;
+}
+
+Eigen::ArrayXd whitened(const WhitenedVariance& variance, const PanelCache& known) {
+  return variance.base + variance.slope * known.roughness.array();
+}
+
+Matrix side_by_side(const MatrixView& left, const MatrixView& right) {
+  Matrix both(left.rows(), left.cols() + right.cols());
+  both << left, right;
+  return both;
 }
 
 }  // namespace
 
-Scorer product_scorer(const Query& query, const Block& block) {
+Scorer make_scorer(const ProductQuery& query, const Block& block) {
+  require_rows(block, {query.vectors.rows()});
   block.reserve_coarse();
   const double slack = coarse_error(query.vectors.rows()) * square(kCoarseNorm);
-  return {query.vectors.cols(), [&block, slack, vectors = CoarseVectors(query.vectors)](
+  return {query.vectors.cols(), [&, slack, vectors = CoarseVectors(query.vectors)](
                                     Index panel, Scratch& scratch, Eigen::Ref<Matrix> out) {
             const CoarseView columns = block.coarse(panel, scratch);
-            const Vector& units = block.cache().panels[panel].units;
-            coarse_cross(columns, units, vectors, out);
+            const PanelCache& known = block.cache().panels[panel];
+            coarse_cross(columns, known.units, vectors, out);
+            const Eigen::ArrayXd per_deviation = whitened(query.variance, known).rsqrt();
             for (Index k = 0; k < out.cols(); ++k) {
-              out.col(k) = out.col(k).cwiseAbs() + slack * vectors.units[k] * units;
+              out.col(k) = per_deviation * (out.col(k).array().abs() +
+                                            slack * vectors.units[k] * known.units.array());
             }
           }};
 }
 
-Scorer index_scorer(const Query& query, const Block& block) {
-  const Matrix& all = query.vectors;
-  const bool projected = query.score == Score::kClimb;
-  require(projected ? all.cols() >= 4 : all.cols() % 3 == 0, "malformed index query");
+Scorer make_scorer(const TangentQuery& query, const Block& block) {
+  require_rows(block, {query.scores.size(), query.squared_slopes.size(), query.projections.rows()});
   block.reserve_coarse();
-  const Index models = projected ? 1 : all.cols() / 3;
-  const Index projections = projected ? all.cols() - 4 : 0;
-  Matrix linear(all.rows(), 3 * models + projections);
-  linear << all.leftCols(3 * models), all.rightCols(projections);
-  Matrix quadratic(all.rows(), models + projected);
-  for (Index model = 0; model < models; ++model) quadratic.col(model) = all.col(3 * model + 1);
-  if (projected) quadratic.col(1) = all.col(3);
-
-  return {2 * models,
-          [=, &block, with_x = CoarseVectors(linear), with_square = CoarseVectors(quadratic)](
-              Index panel, Scratch& scratch, Eigen::Ref<Matrix> out) {
+  Matrix exact = side_by_side(query.scores, query.projections);
+  CoarseVectors coarse(exact);
+  // Under a straight link this is a multiple of the weights, and x has variance 1 under those.
+  const double total = query.squared_slopes.sum();
+  const bool straight = query.squared_slopes.isApprox(total / exact.rows() * block.weights());
+  return {1, [&, total, straight, linear = std::move(exact), with_x = std::move(coarse),
+              with_square = CoarseVectors(query.squared_slopes)](Index panel, Scratch& scratch,
+                                                                 Eigen::Ref<Matrix> out) {
             const CoarseView columns = block.coarse(panel, scratch);
             const PanelCache& known = block.cache().panels[panel];
-            Matrix first(columns.cols(), with_x.units.size());
-            coarse_cross(columns, known.units, with_x, first);
-            const Matrix second = products_with_squares(columns, known, with_square, scratch);
-            const Eigen::ArrayXd per_curvature = known.curvature.unaryExpr(
-                [](double value) { return value > kResolvedCurvature ? 1 / value : 0; });
-
-            for (Index model = 0; model < models; ++model) {
-              const auto level = first.col(3 * model + 1).array();
-              const auto bend = second.col(model).array() - known.skewness.array() * level;
-              out.col(2 * model) = first.col(3 * model).array().square();
-              out.col(2 * model + 1) = level.square() + first.col(3 * model + 2).array().square() +
-                                       bend.square() * per_curvature;
+            Matrix first = products(columns, known, with_x);
+            Eigen::ArrayXd whole = Eigen::ArrayXd::Constant(out.rows(), total);
+            if (!straight) whole = products_with_squares(columns, known, with_square, scratch);
+            whole *= whitened(query.variance, known);
+            if (query.as_measured) {
+              // Whitening leaves an isolated cell as it would leave white noise.
+              for (const Outlier& cell : block.outliers(panel, scratch)) {
+                first.row(cell.column) += (cell.measured - cell.winsorized) * linear.row(cell.row);
+                whole[cell.column] += (square(cell.measured) - square(cell.winsorized)) *
+                                      query.squared_slopes[cell.row] *
+                                      (query.variance.base + query.variance.slope);
+              }
             }
-            if (!projected) return;
-            for (Index j = 0; j < out.rows(); ++j) {
-              const double whole = second(j, 1);
-              const double outside = whole - first.row(j).tail(projections).squaredNorm();
-              out(j, 0) = whole > 0 ? out(j, 0) / std::max(outside, kResolvedDirection * whole) : 0;
+            const Eigen::ArrayXd inside = first.rightCols(first.cols() - 1).rowwise().squaredNorm();
+            const Eigen::ArrayXd outside = (whole - inside).max(kResolvedDirection * whole);
+            out.col(0) = (whole > 0).select(first.col(0).array().square() / outside, 0);
+          }};
+}
+
+Scorer make_scorer(const QuadraticQuery& query, const Block& block) {
+  const Index models = query.residuals.cols();
+  require_rows(block, {query.residuals.rows(), query.residuals_by_index.rows()});
+  require(query.residuals_by_index.cols() == models, "each model needs both of its vectors");
+  block.reserve_coarse();
+  return {models, [&, models,
+                   with_x = CoarseVectors(side_by_side(query.residuals, query.residuals_by_index)),
+                   with_square = CoarseVectors(query.residuals)](Index panel, Scratch& scratch,
+                                                                 Eigen::Ref<Matrix> out) {
+            const CoarseView columns = block.coarse(panel, scratch);
+            const PanelCache& known = block.cache().panels[panel];
+            const Matrix first = products(columns, known, with_x);
+            const Matrix second = products_with_squares(columns, known, with_square, scratch);
+            const Eigen::ArrayXd per_variance = whitened(query.variance, known).inverse();
+            const Eigen::ArrayXd per_square = known.square_variance.unaryExpr(
+                [](double value) { return value > kResolvedSquare ? 1 / value : 0; });
+            for (Index model = 0; model < models; ++model) {
+              const auto level = first.col(model).array();
+              const auto bend = second.col(model).array() - known.skewness.array() * level;
+              out.col(model) = per_variance * (level.square() + bend.square() * per_square +
+                                               first.col(models + model).array().square());
             }
           }};
 }
 
-Scorer bin_scorer(const Query& query, const Block& block) {
-  require(query.vectors.cols() == 1, "malformed bin query");
+Scorer make_scorer(const LeverageQuery&, const Block& block) {
+  block.reserve_coarse();
+  return {1, [&block](Index panel, Scratch& scratch, Eigen::Ref<Matrix> out) {
+            const PanelCache& known = block.cache().panels[panel];
+            if (known.units.size() == 0) block.coarse(panel, scratch);
+            for (Index j = 0; j < out.rows(); ++j) out(j, 0) = known.scalings[j].leverage;
+          }};
+}
+
+Scorer make_scorer(const BinQuery& query, const Block& block) {
+  require_rows(block, {query.residual.size()});
   block.reserve_coarse();
   constexpr int kBins = 10;
   constexpr float kBinsPerDeviation = 2.5F;
   // A row's weight and residual share one integer, so that one addition sums both.
   constexpr std::int64_t kHigh = std::int64_t{1} << 32;
-  const Index rows = query.vectors.rows();
+  const Index rows = query.residual.size();
   const double weight_unit = rows / 1e9;
-  const double residual_unit = std::max(query.vectors.lpNorm<1>(), 1e-280) / 1e9;
+  const double residual_unit = std::max(query.residual.lpNorm<1>(), 1e-280) / 1e9;
   std::vector<std::int64_t> cells(padded_rows(rows));
   for (Index i = 0; i < rows; ++i) {
-    cells[i] = std::llround(query.vectors(i, 0) / residual_unit) * kHigh +
+    cells[i] = std::llround(query.residual[i] / residual_unit) * kHigh +
                std::llround(block.weights()[i] / weight_unit);
   }
 
@@ -113,22 +161,23 @@ Scorer bin_scorer(const Query& query, const Block& block) {
               for (Index i = 0; i < padded; i += 4) {
                 for (int k = 0; k < 4; ++k) tallies[k][bins[i + k]] += cells[i + k];
               }
-              out(j, 0) = 0;
-              for (int bin = 0; bin < kBins && unit > 0; ++bin) {
+              double squares = 0;
+              for (int bin = 0; bin < kBins; ++bin) {
                 std::int64_t both = 0;
                 for (const auto& tally : tallies) both += tally[bin];
-                const std::int64_t weight = both & (kHigh - 1);
-                const double sum = (both - weight) / kHigh * residual_unit;
-                if (weight > 0) out(j, 0) += square(sum) / (weight * weight_unit);
+                // An empty bin has a sum of zero.
+                const auto weight = static_cast<std::int32_t>(both & (kHigh - 1));
+                squares += square(static_cast<std::int32_t>(both >> 32)) / std::max(weight, 1);
               }
+              out(j, 0) = unit > 0 ? squares * square(residual_unit) / weight_unit : 0;
             }
           }};
 }
 
-Scorer sketch_scorer(const Query& query, const Block& block) {
-  require(query.vectors.cols() == 1, "malformed sketch query");
+Scorer make_scorer(const SketchQuery& query, const Block& block) {
+  require_rows(block, {query.vector.size()});
   block.reserve_coarse();
-  return {kSketchWords + 1, [&block, vector = CoarseVectors(query.vectors)](
+  return {kSketchWords + 1, [&block, vector = CoarseVectors(query.vector)](
                                 Index panel, Scratch& scratch, Eigen::Ref<Matrix> out) {
             const CoarseView columns = block.coarse(panel, scratch);
             coarse_cross(columns, block.cache().panels[panel].units, vector, out.rightCols(1));

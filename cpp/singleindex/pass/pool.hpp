@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "singleindex/columns/variable.hpp"
 #include "singleindex/pass/source.hpp"
 
 namespace singleindex {
@@ -15,12 +16,20 @@ class ColumnPool {
   // forgotten, so list all that will be read before the next call.
   void hold(Indices columns);
 
-  const Vector& operator[](Index column) const { return held_.at(column); }
+  // As the source's passes read it.
+  const Vector& operator[](Index column) const { return *held_.at(column).winsorized; }
   Matrix matrix(const Indices& columns) const;
+  // Both readings have one scale, so a theta means the same in either.
+  Variable variable(Index column, Outliers outliers) const;
+  Variables variables(const Indices& columns, Outliers outliers) const;
 
  private:
+  struct Readings {
+    std::shared_ptr<const Vector> winsorized, measured;
+  };
+
   const Source& source_;
-  std::unordered_map<Index, Vector> held_;
+  std::unordered_map<Index, Readings> held_;
 };
 
 }  // namespace singleindex

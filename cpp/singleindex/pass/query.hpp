@@ -1,38 +1,71 @@
 #pragma once
 
-#include "singleindex/base/types.hpp"
+#include <variant>
+
+#include "singleindex/dependence/dependence.hpp"
 
 // A pass is (query, block of columns, the block's cache) -> a ranking that merges. Queries and
 // rankings are plain values, small enough to send to wherever the columns live.
 
 namespace singleindex {
 
-// What to compute for each standardised column x, and what Query::vectors then holds.
-enum class Score {
-  // A list for each vector v: an upper bound on |x'v|, tight to coarse_error().
-  kProduct,
-  // Vectors come in threes (t, r, s), one triple for each model. Two lists for each: the tangent
-  // score (x't)², and the block score (x'r)² + (x's)² + (h2(x)'r)².
-  kExplore,
-  // One such triple, then c and P. The tangent score is divided by x²'c - |P'x|², the squared
-  // norm of the candidate's direction outside the model's Jacobian.
-  kClimb,
-  // One weighted residual. The sum of squares that ten bins of x explain.
-  kBins,
-  // One vector v. No lists: four words of a sign sketch of x, then x'v.
-  kSketch,
-  // The response, then the selected columns. The fall in the residual sum of squares when x
-  // joins their tensor basis of Query::degree.
-  kTensor,
-};
-
-struct Query {
-  Score score = Score::kProduct;
-  Matrix vectors;
+// A query gives one or more lists of scores, with a score for each standardised column x.
+struct Wanted {
   Index keep = 0;             // Leaders to return from each list.
   bool every_column = false;  // Whether to return all scores too.
-  Index degree = 0;
 };
+
+// A list for each vector v: an upper bound on |x'v|, tight to coarse_error(), over the whitened
+// standard deviation of x.
+struct ProductQuery : Wanted {
+  Matrix vectors;
+  WhitenedVariance variance;
+};
+
+// The fall in a model's deviance if x joined its index, by one Gauss-Newton step:
+//     (x'scores)² / (x²'squared_slopes * whitened variance of x - |projections'x|²).
+struct TangentQuery : Wanted {
+  Vector scores;
+  Vector squared_slopes;
+  Matrix projections;  // Takes x to the coordinates of its direction in the model's Jacobian.
+  WhitenedVariance variance;
+  bool as_measured = false;  // Whether to undo the winsorising of outliers.
+};
+
+// A list for each model, with residual r and standardised index z, that does not rely on its link:
+//     ((x'r)² + (x'(rz))² + (h2(x)'r)²) / whitened variance of x.
+struct QuadraticQuery : Wanted {
+  Matrix residuals;
+  Matrix residuals_by_index;
+  WhitenedVariance variance;
+};
+
+// The sum of squares that ten bins of x explain in a weighted residual.
+struct BinQuery : Wanted {
+  Vector residual;
+};
+
+// Five lists: the four words of a sign sketch of x, then x'vector.
+struct SketchQuery : Wanted {
+  Vector vector;
+};
+
+// The leverage of the column's furthest row, as measured.
+struct LeverageQuery : Wanted {};
+
+// The fall in the residual sum of squares when x joins the selected columns' tensor basis.
+struct TensorQuery : Wanted {
+  Vector response;
+  Matrix selected;
+  Index degree = 1;
+};
+
+using Query = std::variant<ProductQuery, TangentQuery, QuadraticQuery, BinQuery, SketchQuery,
+                           LeverageQuery, TensorQuery>;
+
+inline const Wanted& wanted(const Query& query) {
+  return std::visit([](const Wanted& part) -> const Wanted& { return part; }, query);
+}
 
 struct Candidate {
   Index column;

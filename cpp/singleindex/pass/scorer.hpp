@@ -14,11 +14,19 @@ struct Scorer {
   std::function<void(Index panel, Scratch& scratch, Eigen::Ref<Matrix> out)> score;
 };
 
-Scorer product_scorer(const Query& query, const Block& block);
-Scorer index_scorer(const Query& query, const Block& block);
-Scorer bin_scorer(const Query& query, const Block& block);
-Scorer sketch_scorer(const Query& query, const Block& block);
-Scorer tensor_scorer(const Query& query, const Block& block);
+Scorer make_scorer(const ProductQuery& query, const Block& block);
+Scorer make_scorer(const TangentQuery& query, const Block& block);
+Scorer make_scorer(const QuadraticQuery& query, const Block& block);
+Scorer make_scorer(const BinQuery& query, const Block& block);
+Scorer make_scorer(const SketchQuery& query, const Block& block);
+Scorer make_scorer(const LeverageQuery& query, const Block& block);
+Scorer make_scorer(const TensorQuery& query, const Block& block);
+
+inline void require_rows(const Block& block, std::initializer_list<Index> counts) {
+  for (const Index count : counts) {
+    require(count == block.columns().rows(), "the query must have one entry for each row");
+  }
+}
 
 inline constexpr Index kSketchWords = 4;
 

@@ -7,23 +7,6 @@
 namespace singleindex {
 namespace {
 
-Scorer make_scorer(const Query& query, const Block& block) {
-  switch (query.score) {
-    case Score::kProduct:
-      return product_scorer(query, block);
-    case Score::kExplore:
-    case Score::kClimb:
-      return index_scorer(query, block);
-    case Score::kBins:
-      return bin_scorer(query, block);
-    case Score::kSketch:
-      return sketch_scorer(query, block);
-    case Score::kTensor:
-      return tensor_scorer(query, block);
-  }
-  throw std::invalid_argument("unknown score");
-}
-
 // `leaders` is a heap with its worst on top. Columns arrive in ascending order, so a tie with the
 // worst loses.
 void offer(const VectorView& scores, Index first, Index keep, std::vector<Candidate>& leaders) {
@@ -45,49 +28,64 @@ void offer(const VectorView& scores, Index first, Index keep, std::vector<Candid
 
 }  // namespace
 
-Ranking BlockSource::scan(const Query& query) const {
-  require(query.vectors.rows() == rows(), "the query must have one entry for each row");
+Ranking Source::rank(Query query) const {
+  std::vector<Query> one;
+  one.push_back(std::move(query));
+  return std::move(scan(one).front());
+}
+
+std::vector<Ranking> BlockSource::scan(const std::vector<Query>& queries) const {
   const std::lock_guard<std::mutex> lock(block_.cache().in_use);
-  const Scorer scorer = make_scorer(query, block_);
   const int threads = context().threads();
+  const auto is_tensor = [](const Query& q) { return std::holds_alternative<TensorQuery>(q); };
+  require(std::count_if(queries.begin(), queries.end(), is_tensor) <= 1,
+          "the cache carries the moments of one tensor query at a time");
+  struct Answer {
+    Scorer scorer;
+    Wanted wanted;
+    std::vector<Ranking> parts;  // One for each thread.
+    Matrix all;
+  };
+  std::vector<Answer> answers;
+  for (const Query& query : queries) {
+    Scorer scorer = std::visit([&](const auto& each) { return make_scorer(each, block_); }, query);
+    const Ranking empty{std::vector<std::vector<Candidate>>(scorer.lists), {}};
+    Matrix all(wanted(query).every_column ? cols() : 0, scorer.lists);
+    answers.push_back(
+        {std::move(scorer), wanted(query), std::vector<Ranking>(threads, empty), std::move(all)});
+  }
+
   std::vector<Scratch> scratch(threads);
   std::vector<Matrix> scores(threads);
-  std::vector<Ranking> parts(threads, {std::vector<std::vector<Candidate>>(scorer.lists), {}});
-  Matrix all(query.every_column ? cols() : 0, scorer.lists);
-
   context().for_each(block_.panels(), rows() * block_.width(0), [&](Index panel, int worker) {
     Matrix& out = scores[worker];
-    out.resize(block_.width(panel), scorer.lists);
-    scorer.score(panel, scratch[worker], out);
-    if (query.every_column) all.middleRows(block_.first(panel), out.rows()) = out;
-    for (Index list = 0; list < scorer.lists && query.keep > 0; ++list) {
-      offer(out.col(list), block_.options().offset + block_.first(panel), query.keep,
-            parts[worker].leaders[list]);
+    for (auto& [scorer, wanted, parts, all] : answers) {
+      out.resize(block_.width(panel), scorer.lists);
+      scorer.score(panel, scratch[worker], out);
+      if (wanted.every_column) all.middleRows(block_.first(panel), out.rows()) = out;
+      for (Index list = 0; list < scorer.lists && wanted.keep > 0; ++list) {
+        offer(out.col(list), block_.options().offset + block_.first(panel), wanted.keep,
+              parts[worker].leaders[list]);
+      }
     }
   });
-  Ranking ranking = merge(parts, query.keep);
-  ranking.scores = std::move(all);
+  std::vector<Ranking> rankings;
+  for (Answer& answer : answers) {
+    rankings.push_back(merge(answer.parts, answer.wanted.keep));
+    rankings.back().scores = std::move(answer.all);
+  }
   context().report_pass();
-  return ranking;
+  return rankings;
 }
 
 Matrix BlockSource::gather(const Indices& columns) const {
-  for (const Index column : columns) require(column >= 0 && column < cols(), "no such column");
-  constexpr Index kGroup = 8;
-  Matrix out(rows(), length(columns));
-  context().for_each(
-      (out.cols() + kGroup - 1) / kGroup, 8 * kGroup * rows(), [&](Index group, int) {
-        const Index first = group * kGroup, count = std::min(kGroup, out.cols() - first);
-        const Indices wanted(columns.begin() + first, columns.begin() + first + count);
-        block_.columns().read(wanted, out.middleCols(first, count));
-      });
-  return out;
+  return block_.columns().gather(columns, context());
 }
 
-BlockSource matrix_source(const Matrix& x, WildCells wild, Context context) {
+BlockSource matrix_source(const Matrix& x, BlockOptions options, Context context) {
   constexpr Index kSmallestBudget = Index{1} << 28;
   auto cache = std::make_shared<BlockCache>(std::max(kSmallestBudget, 2 * x.size()));
-  return {Block(dense_columns(x), Vector::Ones(x.rows()), {0, {}, wild}, std::move(cache)),
+  return {Block(dense_columns(x), Vector::Ones(x.rows()), std::move(options), std::move(cache)),
           std::move(context)};
 }
 

@@ -18,8 +18,9 @@ class Source {
   virtual const Vector& weights() const = 0;
   virtual const BlockOptions& options() const = 0;
 
-  // One pass over all columns.
-  virtual Ranking scan(const Query& query) const = 0;
+  // One pass over all columns, which answers every query.
+  virtual std::vector<Ranking> scan(const std::vector<Query>& queries) const = 0;
+  Ranking rank(Query query) const;
   // The listed columns, in the caller's units.
   virtual Matrix gather(const Indices& columns) const = 0;
 
@@ -40,7 +41,7 @@ class BlockSource final : public Source {
   Index cols() const override { return block_.columns().cols(); }
   const Vector& weights() const override { return block_.weights(); }
   const BlockOptions& options() const override { return block_.options(); }
-  Ranking scan(const Query& query) const override;
+  std::vector<Ranking> scan(const std::vector<Query>& queries) const override;
   Matrix gather(const Indices& columns) const override;
 
  private:
@@ -48,7 +49,6 @@ class BlockSource final : public Source {
 };
 
 // An unweighted source over a matrix, which must outlive it.
-BlockSource matrix_source(const Matrix& x, WildCells wild = WildCells::kKeep,
-                          Context context = Context());
+BlockSource matrix_source(const Matrix& x, BlockOptions options = {}, Context context = Context());
 
 }  // namespace singleindex

@@ -27,7 +27,7 @@ TensorModel::TensorModel(const Vector& weights, const VectorView& response,
   values_.resize(rows, room);
   basis_.resize(rows, room);
   factor_.setZero(room, room);
-  Term term;
+  Monomial term;
   Vector removed;
   for (Index t = 0; t < count && length(terms_) < room; ++t) {
     context.poll();

@@ -60,10 +60,8 @@ Index count_levels(const SingleView& x, Index most) {
 
 class TensorScorer {
  public:
-  TensorScorer(const Query& query, const Block& block)
-      : block_(block),
-        model_(block.weights(), query.vectors.col(0),
-               query.vectors.rightCols(query.vectors.cols() - 1), query.degree) {
+  TensorScorer(const TensorQuery& query, const Block& block)
+      : block_(block), model_(block.weights(), query.response, query.selected, query.degree) {
     const Index degree = model_.degree(), rank = model_.rank();
     for (Index p = 1; p <= 2 * degree; ++p) {
       monomials_.push_back(monomials_up_to(2 * degree - p, model_.axes(), block.weights()));
@@ -123,9 +121,9 @@ class TensorScorer {
     return {power, monomials_[power - 1].position.at(powers)};
   }
 
-  void drop_stale_moments(const Query& query) const {
+  void drop_stale_moments(const TensorQuery& query) const {
     BlockCache& cache = block_.cache();
-    const auto selected = query.vectors.rightCols(query.vectors.cols() - 1);
+    const Matrix& selected = query.selected;
     const Index known = cache.moments_of.cols();
     if (cache.moments_degree != query.degree || known > selected.cols() ||
         (known > 0 && cache.moments_of != selected.leftCols(known))) {
@@ -216,8 +214,9 @@ class TensorScorer {
 
 }  // namespace
 
-Scorer tensor_scorer(const Query& query, const Block& block) {
-  require(query.vectors.cols() >= 1 && query.degree >= 1, "malformed tensor query");
+Scorer make_scorer(const TensorQuery& query, const Block& block) {
+  require_rows(block, {query.response.size(), query.selected.rows()});
+  require(query.degree >= 1, "the degree must be at least 1");
   return {1, [scorer = std::make_shared<TensorScorer>(query, block)](Index panel, Scratch& scratch,
                                                                      Eigen::Ref<Matrix> out) {
             scorer->score(panel, scratch, out);

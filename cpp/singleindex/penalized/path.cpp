@@ -4,6 +4,7 @@
 
 #include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
+#include "singleindex/model/refine.hpp"
 #include "singleindex/penalized/solver.hpp"
 
 namespace singleindex {
@@ -24,8 +25,7 @@ class PathFollower {
       : problem_(problem),
         options_(options),
         solver_(source, options.penalty, options.tolerance),
-        fit_(fit_constant(problem)),
-        eta_(fit_.eta),
+        eta_(Model::constant(problem).eta),
         slope_(Vector::Ones(problem.rows())),
         z_(Vector::Zero(problem.rows())) {
     linearize();
@@ -35,7 +35,7 @@ class PathFollower {
 
   PathPoint solve(double alpha) {
     const bool curved = options_.degree > 1;
-    const bool exact = !curved && problem_.loss.kind == Loss::Kind::kSquared;
+    const bool exact = !curved && problem_.family->quadratic();
     bool converged = true;
     for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
       converged = descend(alpha);
@@ -47,7 +47,7 @@ class PathFollower {
       if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
     }
 
-    PathPoint point{alpha, {}, {}, {}, fit_.link, fit_.control_coefs, converged};
+    PathPoint point{alpha, {}, {}, {}, link_, control_coefs_, converged};
     std::vector<double> coefs, centers;
     for (Index k = 0; k < length(solver_.members()); ++k) {
       if (solver_.coefs()[k] == 0) continue;
@@ -67,7 +67,7 @@ class PathFollower {
   bool descend(double alpha) {
     bool converged = solver_.solve(alpha);
     for (const double floor : kCurvatureFloors) {
-      if (problem_.loss.kind == Loss::Kind::kSquared || step_holds()) break;
+      if (problem_.family->quadratic() || step_holds()) break;
       linearize(floor);
       converged = solver_.solve(alpha);
     }
@@ -79,19 +79,17 @@ class PathFollower {
   bool step_holds() const {
     const Vector wanted = root_.cwiseProduct(working_response_ - eta_);
     const Vector made = wanted - solver_.residual();
-    const auto loss = [&](const Vector& eta) {
-      return problem_.loss.deviance(problem_.response, eta, problem_.weights) / (2 * eta.size());
-    };
+    const auto loss = [&](const Vector& eta) { return problem_.deviance(eta) / (2 * eta.size()); };
     const double bend = loss(eta_ + made.cwiseQuotient(root_)) - loss(eta_) + made.dot(wanted);
     return bend <= made.squaredNorm() + square(kSettledChange);
   }
 
   // eta changes by slope * (change in z), plus free changes in the constant and the controls.
   void linearize(double least_curvature = 0) {
-    auto [curvature, residual] = problem_.loss.quadratic(problem_.response, eta_);
-    const Vector raised = curvature.cwiseMax(least_curvature);
-    residual.array() *= curvature.array() / raised.array();
-    root_ = (raised.cwiseProduct(problem_.weights) / problem_.rows()).cwiseSqrt();
+    const Derivatives at = problem_.family->derivatives(eta_);
+    const Vector raised = at.working.cwiseMax(least_curvature);
+    const Vector residual = at.score.cwiseQuotient(raised);
+    root_ = (raised.cwiseProduct(problem_.weights()) / problem_.rows()).cwiseSqrt();
     working_response_ = eta_ + residual;
     multiplier_ = root_.cwiseProduct(slope_);
     free_.resize(problem_.rows(), problem_.controls.cols() + 1);
@@ -105,10 +103,10 @@ class PathFollower {
     const Index controls = problem_.controls.cols();
     const Vector coefs =
         Cholesky(gram(free_)).solve(cross(free_, root_.cwiseProduct(working_response_ - z_)));
-    fit_.link = Link();
-    fit_.link.coefs = Eigen::Vector2d(coefs[controls], 1);
-    fit_.control_coefs = coefs.head(controls);
-    eta_ = (z_ + problem_.controls * fit_.control_coefs).array() + coefs[controls];
+    link_ = Link();
+    link_.coefs = Eigen::Vector2d(coefs[controls], 1);
+    control_coefs_ = coefs.head(controls);
+    eta_ = (z_ + problem_.controls * control_coefs_).array() + coefs[controls];
     slope_.setOnes();
   }
 
@@ -123,29 +121,32 @@ class PathFollower {
                                              multiplier_.array() /
                                              (squares + 1e-2 * squares.mean());
     // A bend that is only noise would feed back into the index through the row weights.
-    const DegreeChoice by_bic{1, std::log(problem_.effective_rows)};
-    LinkFit fit = fit_link(problem_, left_out, {options_.degree, Tails::kLinear}, eta_, &by_bic);
-    fit.link = with_safe_ends(fit.link, left_out);
-    const Vector slope = fit.link.evaluate(z_, 1);
-    if (!(slope.dot(problem_.weights) > 0)) return false;
+    const DegreeChoice by_bic{1, std::log(problem_.family->effective_rows())};
+    Model fit =
+        Model::fit(problem_, {Term(left_out, {options_.degree, Tails::kLinear})}, eta_, &by_bic);
+    Link& link = fit.terms.back().link;
+    link = with_safe_ends(link, left_out);
+    const Vector slope = link.evaluate(z_, 1);
+    if (!(slope.dot(problem_.weights()) > 0)) return false;
 
     // The solver sees the link scaled to unit mean squared slope. Otherwise the link would undo
     // the shrinkage, and a level would mean something else at every turn.
-    const double steepness = std::sqrt(slope.cwiseAbs2().dot(problem_.weights) / problem_.rows());
-    const Vector curve = fit.link.evaluate(z_);
-    const double mean = curve.dot(problem_.weights) / problem_.rows();
+    const double steepness = std::sqrt(slope.cwiseAbs2().dot(problem_.weights()) / problem_.rows());
+    const Vector curve = link.evaluate(z_);
+    const double mean = curve.dot(problem_.weights()) / problem_.rows();
     slope_ = slope / steepness;
     eta_ =
         (curve.array() - mean) / steepness + mean + (problem_.controls * fit.control_coefs).array();
-    fit_ = std::move(fit);
-    fit_.link = short_of_certainty(problem_, fit_);
+    link_ = cap_predictor(problem_, fit);
+    control_coefs_ = fit.control_coefs;
     return true;
   }
 
   const Problem& problem_;
   const PathOptions& options_;
   PenalizedSolver solver_;
-  LinkFit fit_;
+  Link link_;
+  Vector control_coefs_;
   // The model that the solver works on: its predictor, slope and index at the rows.
   Vector eta_, slope_, z_;
   // Its linearisation.

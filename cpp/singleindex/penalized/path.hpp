@@ -1,6 +1,7 @@
 #pragma once
 
-#include "singleindex/fit/link_fit.hpp"
+#include "singleindex/model/link.hpp"
+#include "singleindex/model/problem.hpp"
 #include "singleindex/pass/source.hpp"
 #include "singleindex/penalized/penalty.hpp"
 

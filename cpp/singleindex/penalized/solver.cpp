@@ -58,7 +58,7 @@ void PenalizedSolver::enter(const Indices& columns, const Vector& coefs) {
 }
 
 void PenalizedSolver::refresh_bounds(const Vector& direction) {
-  bounds_ = source_.scan({Score::kProduct, direction, 0, true}).scores;
+  bounds_ = source_.rank(ProductQuery{{0, true}, direction, {}}).scores;
   bounded_direction_ = direction;
 }
 

@@ -1,16 +1,22 @@
 """Maps the core's pass over the column blocks of a Dask array."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import dask
 import numpy as np
 
-from .._input.matrix import Matrix, read_array
-from .._input.sample import Sample
+from .._input.matrix import Matrix, read_array, view_columns
 from .._native import core
-from .._types import Floats, Integers
-from .block import cache_budget, view_columns
+from .._types import Floats, Table
+from .block import Reading, cache_budget
+
+Query = (
+    core.ProductQuery
+    | core.TangentQuery
+    | core.QuadraticQuery
+    | core.BinQuery
+    | core.SketchQuery
+    | core.LeverageQuery
+    | core.TensorQuery
+)
 
 
 class _Cache:
@@ -20,31 +26,21 @@ class _Cache:
         self.budget = budget
         self.native = core.BlockCache(budget)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[int]]:
         return _Cache, (self.budget,)
 
 
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    """What every block needs to know of the sample."""
-
-    rows: Integers
-    weights: Floats
-    excluded: tuple[int, ...]
-    limit_wild: bool
-
-
-def _new_cache(_block: Any, budget: int) -> _Cache:
+def _new_cache(_block: Table, budget: int) -> _Cache:
     # Depending on the block puts the cache on the worker that has the block.
     return _Cache(budget)
 
 
-def _scan(block: Any, offset: int, cache: _Cache, rows: _Rows, query: Any) -> Any:
-    columns = view_columns(read_array(block), rows.rows)
-    source = core.BlockSource(
-        columns, rows.weights, offset, rows.excluded, rows.limit_wild, cache.native, 1, None
-    )
-    return source.scan(query)
+def _scan(
+    block: Table, offset: int, cache: _Cache, reading: Reading, queries: list[Query]
+) -> list[core.Ranking]:
+    columns = view_columns(read_array(block), reading.rows)
+    source = core.BlockSource(columns, reading.weights, reading.options(offset), cache.native)
+    return source.scan(queries)
 
 
 class DaskBlocks:
@@ -54,24 +50,23 @@ class DaskBlocks:
     again in each pass, so the array never has to fit in memory.
     """
 
-    def __init__(self, sample: Sample, limit_wild: bool) -> None:
-        array = sample.matrix.data
+    def __init__(self, matrix: Matrix, reading: Reading) -> None:
+        array = matrix.data
         if array.numblocks[0] > 1 or 0 in array.chunks[1]:
             array = array.rechunk({0: -1, 1: "auto"})
         self._matrix = Matrix(array)
-        self._rows = sample.rows
+        self._rows = reading.rows
         self._blocks = list(array.to_delayed().ravel())
         self._offsets = np.cumsum((0, *array.chunks[1][:-1])).tolist()
-        shared = _Rows(sample.rows, sample.weights, sample.controls.columns, limit_wild)
-        budget = cache_budget(array, in_memory=False)
+        budget = cache_budget(matrix)
         caches = [
             dask.delayed(_new_cache)(block, budget * width // array.shape[1])
             for block, width in zip(self._blocks, array.chunks[1], strict=True)
         ]
-        self._shared, *self._caches = dask.persist(dask.delayed(shared, traverse=False), *caches)
+        self._shared, *self._caches = dask.persist(dask.delayed(reading, traverse=False), *caches)
 
-    def scan(self, query: Any) -> list[Any]:
-        state = dask.delayed(query, traverse=False)
+    def scan(self, queries: list[Query]) -> list[list[core.Ranking]]:
+        state = dask.delayed(queries, traverse=False)
         tasks = [
             dask.delayed(_scan)(block, offset, cache, self._shared, state)
             for block, offset, cache in zip(self._blocks, self._offsets, self._caches, strict=True)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._input.matrix import view_columns
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
-from .block import cache_budget, view_columns
+from .block import Reading, cache_budget
 
 
 @dataclass(frozen=True)
@@ -18,36 +19,36 @@ class Runner:
     threads: int = 1
     on_pass: Callable[[], object] | None = None
 
-    def open(self, sample: Sample, limit_wild: bool) -> core.Source:
-        """With `limit_wild`, wild cells are pulled in before columns are standardised."""
-        matrix, excluded = sample.matrix, sample.controls.columns
-        if matrix.is_dask:
-            from .dask_blocks import DaskBlocks  # Dask is optional.
+    def open(self, sample: Sample, winsorize: bool) -> core.Source:
+        """A source that winsorises can still score the columns as measured, when asked."""
+        if not sample.matrix.is_dask:
+            return self.open_block(sample, winsorize)
+        from .dask_blocks import DaskBlocks  # Dask is optional.
 
-            blocks = DaskBlocks(sample, limit_wild)
-            return core.RemoteSource(
-                blocks,
-                matrix.shape[1],
-                sample.weights,
-                excluded,
-                limit_wild,
-                self.threads,
-                self.on_pass,
-            )
-        columns = view_columns(matrix.data, sample.rows)
-        cache = core.BlockCache(cache_budget(matrix.data, not matrix.mapped))
+        reading, columns = _reading(sample, winsorize), sample.matrix.shape[1]
+        blocks = DaskBlocks(sample.matrix, reading)
+        return core.RemoteSource(
+            blocks, columns, sample.weights, reading.options(), self.threads, self.on_pass
+        )
+
+    def open_block(self, sample: Sample, winsorize: bool = False) -> core.BlockSource:
         return core.BlockSource(
-            columns, sample.weights, 0, excluded, limit_wild, cache, self.threads, self.on_pass
+            view_columns(sample.matrix.data, sample.rows),
+            sample.weights,
+            _reading(sample, winsorize).options(),
+            core.BlockCache(cache_budget(sample.matrix)),
+            self.threads,
+            self.on_pass,
         )
 
 
-def most_aligned(source: core.Source, vectors: Floats, count: int) -> list[list[tuple[int, float]]]:
-    """For each vector v, the standardised columns x with the largest |x'v|, and a bound on it."""
-    return source.scan((core.PRODUCT, vectors, count, False, 0))[0]
+def _reading(sample: Sample, winsorize: bool) -> Reading:
+    excluded = sample.controls.columns
+    return Reading(sample.rows, sample.weights, excluded, winsorize, sample.dependence)
 
 
 def quadratic_gains(source: core.Source, centered: Floats, weights: Floats) -> Floats:
-    """The sum of squares that a quadratic in each column explains: the first block score."""
-    vectors = np.zeros((len(centered), 3))
-    vectors[:, 1] = weights * centered / np.sqrt(len(centered))
-    return source.scan((core.EXPLORE, vectors, 0, True, 0))[1][:, 1].copy()
+    """The sum of squares that a quadratic in each column explains."""
+    scores = (weights * centered / np.sqrt(len(centered)))[:, None]
+    query = core.QuadraticQuery(residuals=scores, residuals_by_index=0 * scores, every_column=True)
+    return source.scan([query])[0].scores[:, 0].copy()

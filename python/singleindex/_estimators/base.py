@@ -1,12 +1,16 @@
 """The fitted face that every estimator shares."""
 
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._columns.source import Runner
@@ -19,12 +23,17 @@ from .._input.matrix import refuse_dask
 from .._input.sample import Sample, read_sample
 from .._report import plots
 from .._report.names import shown_name
-from .._report.summary import Summary
-from .._stages.penalized import PenaltyPath
-from .._stages.screen import SearchPath
-from .._types import Floats
+from .._report.summary import Summary, failure
+from .._selection.penalized import PenaltyPath
+from .._selection.search import SearchPath
+from .._types import ColumnList, Flags, Floats, Integers, Names, Table
 from .documents import write_document
 from .running import running, warn_capped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_Model = TypeVar("_Model", bound="SingleIndexModel")
 
 
 class SingleIndexModel(BaseEstimator):
@@ -56,41 +65,67 @@ class SingleIndexModel(BaseEstimator):
         Columns that still explain the residuals. If there are any, one index is not enough. A
         shrunken fit's residuals are not searched.
     wild_cells_ : list of (row, column)
-        Cells far outside their column's range in rows with an ordinary response, such as codes for
-        a missing value. Those rows were left out of the fit.
+        Cells that hold one value far beyond their column's tail, in rows with an ordinary response,
+        such as codes for a missing value. Those rows were left out of the fit.
     path_ : SearchPath or PenaltyPath
         How the model was chosen.
     capped_, converged_ : bool
         Whether a limit on variables stopped the search, and whether the fit converged.
+    stop_reason_ : str
+        Why the final fit's iterations ended: "converged", "iteration_limit" or
+        "line_search_failed". `path_` says why the search did.
     """
 
     n_jobs: int | None
     verbose: bool
     result_: Result
+    include: ColumnList
+    cov_type: str
     _binary = False
+    _losses: tuple[str, ...] = ("squared_error",)
 
-    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
+    def _estimate(
+        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
+    ) -> Result:
         raise NotImplementedError
 
     def _cross_validates(self) -> bool:
         return False
 
-    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any, covariates: Any) -> Sample:
+    def _read(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+        covariates: Table,
+    ) -> Sample:
         if self._cross_validates():
             remedy = "Use SingleIndexRegressor, or screen first and load the columns that remain."
             refuse_dask(X, "A cross-validated fit", remedy)
-        given = {key: vars(self).get(key) for key in ("include", "controls", "cov_type")}
-        return read_sample(X, y, sample_weight, groups, covariates, binary=self._binary, **given)
+        loss = options.one_of("loss", getattr(self, "loss", self._losses[0]), self._losses)
+        return read_sample(
+            X,
+            y,
+            sample_weight,
+            groups,
+            covariates,
+            include=self.include,
+            controls=getattr(self, "controls", None),
+            cov_type=self.cov_type,
+            loss=loss,
+            binary=self._binary,
+        )
 
     def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        self: _Model,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        covariates: Any = None,
-    ) -> Any:
+        groups: ArrayLike | None = None,
+        covariates: Table = None,
+    ) -> _Model:
         """Select the variables and fit the index and the link.
 
         Parameters
@@ -109,23 +144,26 @@ class SingleIndexModel(BaseEstimator):
         sample = self._read(X, y, sample_weight, groups, covariates)
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             result = self._estimate(sample, runner, y, groups)
+        result = replace(result, detected=sample.dependence.detected)
         points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.classes)
         self._plot_points = points
         if result.capped:
             warn_capped(len(result.model.support), 2)
         if not result.converged:
-            message = "The fit did not converge. This affects the chosen model's estimates."
+            message = f"{failure(result)} This affects the chosen model's estimates."
             warnings.warn(message, ConvergenceWarning, 2)
         return self
 
-    def _keep(self, result: Result, names: Any, classes: Any) -> None:
+    def _keep(
+        self, result: Result, names: Sequence[str] | None, classes: np.ndarray | None
+    ) -> None:
         self.result_ = result
         remember_columns(self, result.model.n_features, names)
         if classes is not None:
             self.classes_ = classes
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
@@ -140,13 +178,13 @@ class SingleIndexModel(BaseEstimator):
         return self._result.model
 
     @property
-    def _names(self) -> Any:
+    def _names(self) -> Names:
         return getattr(self, "feature_names_in_", None)
 
     def _label(self, column: int) -> str:
         return shown_name(self._names, column)
 
-    def _spread(self, values: Any, elsewhere: Any = 0.0) -> Any:
+    def _spread(self, values: ArrayLike, elsewhere: float = 0.0) -> np.ndarray:
         """From the support to all columns."""
         full = np.full((self._model.n_features, *np.shape(values)[1:]), elsewhere)
         full[self._model.support] = values
@@ -192,7 +230,7 @@ class SingleIndexModel(BaseEstimator):
         return inference.control_stderr.copy() if inference else self.control_coef_ * np.nan
 
     @property
-    def support_(self) -> Any:
+    def support_(self) -> Integers:
         return self._model.support.copy()
 
     @property
@@ -207,7 +245,7 @@ class SingleIndexModel(BaseEstimator):
         return others
 
     @property
-    def leftover_(self) -> Any:
+    def leftover_(self) -> Integers:
         return np.array(self._result.findings.leftover, dtype=np.intp)
 
     @property
@@ -226,20 +264,24 @@ class SingleIndexModel(BaseEstimator):
     def converged_(self) -> bool:
         return self._result.converged
 
-    def get_support(self, indices: bool = False) -> Any:
+    @property
+    def stop_reason_(self) -> str:
+        return self._result.stop_reason
+
+    def get_support(self, indices: bool = False) -> Integers | Flags:
         """A mask of the selected columns, or their positions."""
         return self.support_ if indices else self._spread(True, False)
 
-    def _rows(self, X: Any, covariates: Any) -> tuple[Floats, Floats]:
+    def _rows(self, X: Table, covariates: Table) -> tuple[Floats, Floats]:
         model, matrix = self._model, read_matching(self, X)
         return matrix.take(model.support), model.controls.design(matrix, covariates)
 
-    def index(self, X: Any) -> Floats:
+    def index(self, X: Table) -> Floats:
         """The index of each row, ``(X - center_) @ coef_``."""
         model = self._model
         return model.index(read_matching(self, X).take(model.support))
 
-    def link(self, z: Any) -> Floats:
+    def link(self, z: ArrayLike) -> Floats:
         """The curve at these index values, for average controls; a classifier's log-odds."""
         values = np.asarray(z, dtype=np.float64)
         if np.isnan(values).any():
@@ -269,7 +311,7 @@ class SingleIndexModel(BaseEstimator):
         return bounds if kind == "control" else self._spread(bounds, np.nan)
 
     def predict_interval(
-        self, X: Any, alpha: float = 0.05, kind: str = "mean", *, covariates: Any = None
+        self, X: Table, alpha: float = 0.05, kind: str = "mean", *, covariates: Table = None
     ) -> Floats:
         """Pointwise intervals, n_samples by 2.
 
@@ -286,15 +328,15 @@ class SingleIndexModel(BaseEstimator):
         """The estimates, their intervals and what the fit cannot say."""
         return Summary(type(self).__name__, self._result, self._names, _level(alpha))
 
-    def plot_link(self, ax: Any = None, alpha: float = 0.05) -> Any:
+    def plot_link(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
         """Draw the link with its pointwise band and the data. Returns the matplotlib axes."""
         return plots.plot_link(self._model, vars(self).get("_plot_points"), _level(alpha), ax)
 
-    def plot_coef(self, ax: Any = None, alpha: float = 0.05) -> Any:
+    def plot_coef(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
         """Draw the standardised coefficients with their intervals. Returns the matplotlib axes."""
         return plots.plot_coef(self._model, self._label, _level(alpha), ax)
 
-    def plot_path(self, ax: Any = None) -> Any:
+    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the search or the penalty path. Returns the matplotlib axes."""
         path = self.path_
         if isinstance(path, PenaltyPath):
@@ -311,14 +353,21 @@ class SingleIndexModel(BaseEstimator):
 
 
 class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
-    def predict(self, X: Any, *, covariates: Any = None) -> Floats:
+    def predict(self, X: Table, *, covariates: Table = None) -> Floats:
         """The fitted mean: ``link(index(X))``, plus the controls' part."""
         return self._model.predictor(*self._rows(X, covariates))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
+    def score(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        covariates: Table = None,
+    ) -> float:
         """R² on these rows."""
         return r2_score(y, self.predict(X, covariates=covariates), sample_weight=sample_weight)
 
 
-def _level(alpha: Any) -> float:
+def _level(alpha: float) -> float:
     return options.number("alpha", alpha, 0, 1)

@@ -1,18 +1,19 @@
 """A single index for a binary response."""
 
-from typing import Any
-
 import numpy as np
-from scipy import special
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
 
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
 from .._input.sample import Sample
-from .._stages.screen import ScreenSettings
-from .._types import Floats
+from .._selection.cross_validation import read_folds
+from .._selection.penalized import Penalty
+from .._selection.settings import SearchSettings
+from .._types import ColumnList, Floats, Seed, Splits, Table
 from .base import SingleIndexModel
 from .recipes import cross_validated_result, searched_result
 
@@ -20,8 +21,8 @@ from .recipes import cross_validated_result, searched_result
 class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
     """P(y = classes_[1]) = logistic(g(x'θ)), for any two labels.
 
-    It runs the search of `SingleIndexRegressor` on the likelihood. A weak prior on the link keeps
-    the answer finite when the classes separate.
+    It runs the search of `SingleIndexRegressor`, and tests and fits by the likelihood. A weak prior
+    on the link keeps the answer finite when the classes separate.
 
     Parameters
     ----------
@@ -42,10 +43,11 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional
         Columns that enter linearly, outside the index.
-    cov_type : {"robust", "classical", "cluster", "hac"}
-        Standard errors that allow for unequal variances (HC3); that assume equal ones; for the
-        `groups` given to `fit`, which is also what "robust" does when there are groups; or for
-        rows in time order. The last two govern selection too.
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
+        How rows depend on each other, for selection and standard errors alike. "auto" takes them
+        as independent, unless `groups` is given or the data show copied rows or a time series; the
+        summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool
@@ -55,6 +57,7 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
     """
 
     _binary = True
+    _losses = ("log_loss",)
 
     def __init__(
         self,
@@ -62,15 +65,15 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         *,
         max_features: int | None = None,
         loss: str = "log_loss",
-        cv: Any = None,
+        cv: Splits = None,
         penalty: str = "lasso",
         l1_ratio: float = 0.5,
-        include: Any = None,
-        controls: Any = None,
-        cov_type: str = "robust",
+        include: ColumnList = None,
+        controls: ColumnList = None,
+        cov_type: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.degree = degree
         self.max_features = max_features
@@ -88,31 +91,43 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
     def _cross_validates(self) -> bool:
         return self.cv is not None
 
-    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
-        options.one_of("loss", self.loss, ["log_loss"])
-        if self._cross_validates():
-            return cross_validated_result(sample, runner, vars(self), y, groups)
-        return searched_result(sample, runner, ScreenSettings.read(vars(self)))
+    def _estimate(
+        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
+    ) -> Result:
+        degree = options.degree_or_auto(self.degree)
+        settings = SearchSettings(degree=degree, max_features=self.max_features)
+        if not self._cross_validates():
+            return searched_result(sample, runner, settings)
+        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
+        folds = read_folds(self.cv, sample, y, groups, self.random_state)
+        return cross_validated_result(sample, runner, settings, penalty, folds)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
 
-    def decision_function(self, X: Any, *, covariates: Any = None) -> Floats:
+    def decision_function(self, X: Table, *, covariates: Table = None) -> Floats:
         """The log-odds of `classes_[1]`."""
         return self._model.predictor(*self._rows(X, covariates))
 
-    def predict_proba(self, X: Any, *, covariates: Any = None) -> Floats:
+    def predict_proba(self, X: Table, *, covariates: Table = None) -> Floats:
         """The probability of each class, n_samples by 2."""
-        return special.expit(np.outer(self.decision_function(X, covariates=covariates), [-1, 1]))
+        return self._model.mean(np.outer(self.decision_function(X, covariates=covariates), [-1, 1]))
 
-    def predict(self, X: Any, *, covariates: Any = None) -> Any:
+    def predict(self, X: Table, *, covariates: Table = None) -> np.ndarray:
         """The likelier label."""
         second = self.decision_function(X, covariates=covariates) > 0
         return self.classes_[second.astype(int)]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
+    def score(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        covariates: Table = None,
+    ) -> float:
         """Accuracy on these rows."""
         return accuracy_score(
             y, self.predict(X, covariates=covariates), sample_weight=sample_weight

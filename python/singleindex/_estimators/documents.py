@@ -1,31 +1,29 @@
 """Writes an estimator as a JSON document."""
 
 import json
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._fitted.result import Result
-from .._report.saving import to_plain
-
-FORMAT = 1
+from .._report.schema import FORMAT, NAMES, RESULT
 
 
-def _parameter(value: Any) -> Any:
+def _parameter(value: object) -> object:
     if isinstance(value, BaseEstimator):
         return _header(value)
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.generic):
         return value.item()
-    if hasattr(value, "__len__") and all(np.isscalar(item) for item in value):
+    if isinstance(value, Collection) and all(np.isscalar(item) for item in value):
         return [_parameter(item) for item in value]
     # A splitter or a random generator is code, not data. It matters only to a refit.
     return {"unsaved": type(value).__name__}
 
 
-def _header(estimator: Any) -> dict[str, Any]:
+def _header(estimator: BaseEstimator) -> dict[str, object]:
     # A user's subclass is saved as the package's class that it extends.
     kind = next(c for c in type(estimator).__mro__ if c.__module__.startswith("singleindex."))
     names = kind().get_params(deep=False)
@@ -33,12 +31,12 @@ def _header(estimator: Any) -> dict[str, Any]:
     return {"estimator": kind.__name__, "parameters": parameters}
 
 
-def write_document(estimator: Any, result: Result) -> str:
+def write_document(estimator: BaseEstimator, result: Result) -> str:
     document = {
         "singleindex_format": FORMAT,
         **_header(estimator),
-        "classes": to_plain(getattr(estimator, "classes_", None)),
-        "result": to_plain(result),
-        "feature_names": to_plain(getattr(estimator, "feature_names_in_", None)),
+        "classes": estimator.classes_.tolist() if hasattr(estimator, "classes_") else None,
+        "result": RESULT.write(result),
+        "feature_names": NAMES.write(getattr(estimator, "feature_names_in_", None)),
     }
     return json.dumps(document, indent=1, allow_nan=False, default=str)

@@ -1,9 +1,9 @@
 """The tensor Hermite basis as a transformer."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._input import options
@@ -11,8 +11,8 @@ from .._input.fitted_columns import read_matching, remember_columns
 from .._input.matrix import read_matrix, refuse_dask
 from .._input.sample import read_weights
 from .._native import core
-from .._stages.sieve import require_basis_room, tensor_basis
-from .._types import Floats
+from .._sieve.regression import require_basis_room, tensor_basis
+from .._types import Floats, Table
 from .running import thread_count
 
 
@@ -46,7 +46,9 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         self.weighted = weighted
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+    def fit(
+        self, X: Table, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> "HermiteFeatures":
         """Learn the number and names of the columns. The basis depends on nothing else."""
         degree = options.integer("degree", self.degree, 0, 1000)
         options.flag("weighted", self.weighted)
@@ -59,13 +61,13 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         return self
 
     @property
-    def powers_(self) -> Any:
+    def powers_(self) -> np.ndarray:
         check_is_fitted(self)
         size = self.n_features_in_, self.n_output_features_
         options.require_room("powers_", *size, "Lower the degree.")
         return core.term_powers(self.n_features_in_, self.degree)
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Table) -> Floats:
         """The terms at each row, n_samples by n_output_features_."""
         check_is_fitted(self)
         matrix = read_matching(self, _in_memory(X))
@@ -73,7 +75,7 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         x = matrix.take(np.arange(matrix.shape[1]))
         return tensor_basis(x, self.degree, self.weighted, thread_count(self.n_jobs))
 
-    def get_feature_names_out(self, input_features: Any = None) -> Any:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Names such as "1", "h1(x0)" and "h2(x0) h1(x1)"."""
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         terms = [
@@ -81,12 +83,12 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         ]
         return np.array([term or "1" for term in terms], dtype=object)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
 
-def _in_memory(X: Any) -> Any:
+def _in_memory(X: Table) -> Table:
     refuse_dask(X, "HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
     return X

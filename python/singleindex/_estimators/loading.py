@@ -1,14 +1,14 @@
 """Opens a saved estimator."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from .._fitted.result import Result
-from .._report.saving import check_consistent, from_plain
+from .._report.migrations import MIGRATIONS, Document
+from .._report.schema import FORMAT, NAMES, RESULT, check_consistent
 from .classifier import SingleIndexClassifier
-from .documents import FORMAT
 from .regressor import SingleIndexRegressor
 from .regressor_cv import SingleIndexRegressorCV
 from .screen import ForwardScreen
@@ -22,7 +22,7 @@ _MODELS = (
 )
 
 
-def _unfitted(header: dict[str, Any], kinds: Any) -> Any:
+def _unfitted(header: Document, kinds: Iterable[type]) -> Any:
     kind = {kind.__name__: kind for kind in kinds}.get(header["estimator"])
     if kind is None:
         raise ValueError(f"the estimator {header['estimator']!r} is unknown")
@@ -35,16 +35,16 @@ def _unfitted(header: dict[str, Any], kinds: Any) -> Any:
     return kind(**parameters)
 
 
-def _restore(document: dict[str, Any]) -> Any:
+def _restore(document: Document) -> Any:
     estimator = _unfitted(document, _MODELS)
-    result = from_plain(Result, document["result"], "result")
+    result = RESULT.read(document["result"], "result")
     check_consistent(result)
-    names = from_plain(tuple[str, ...] | None, document["feature_names"], "feature_names")
+    names = NAMES.read(document["feature_names"], "feature_names")
     if names is not None and len(names) != result.model.n_features:
         raise ValueError("feature_names does not match n_features")
     classes = None if document["classes"] is None else np.array(document["classes"])
-    expected = (True, (2,)) if estimator._binary else (False, None)
-    if (result.model.logistic, getattr(classes, "shape", None)) != expected:
+    shape = (2,) if estimator._binary else None
+    if result.model.loss not in estimator._losses or getattr(classes, "shape", None) != shape:
         raise ValueError("the model and its classes do not match the estimator")
     estimator._keep(result, names, classes)
     return estimator
@@ -62,6 +62,8 @@ def from_json(text: str | bytes) -> Any:
         if type(version) is not int or version < 1:
             raise ValueError(f"the format {version!r} is unknown")
         if version <= FORMAT:
+            for migrate in MIGRATIONS[version - 1 :]:
+                document = migrate(document)
             return _restore(document)
     except KeyError as error:
         raise ValueError(

@@ -3,17 +3,17 @@
 import warnings
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from .._input import options
 from .._input.matrix import refuse_dask
 from .._input.sample import read_sample
-from .._stages.penalized import Penalty, follow_path
-from .._stages.problem import Problem
-from .._types import Flags, Floats
+from .._selection.penalized import Penalty, follow_path
+from .._selection.problem import Problem
+from .._types import Flags, Floats, Table
 from .running import running
 
 
@@ -36,7 +36,7 @@ class PenalizedPath:
     converged: Flags
 
 
-def _non_negative(name: str, given: Any, size: int | None = None) -> Floats:
+def _non_negative(name: str, given: ArrayLike, size: int | None = None) -> Floats:
     values = np.atleast_1d(np.asarray(given, dtype=np.float64))
     if values.ndim != 1 or values.size == 0 or not (np.isfinite(values) & (values >= 0)).all():
         raise ValueError(f"{name} must be a list of finite numbers, none negative.")
@@ -45,7 +45,9 @@ def _non_negative(name: str, given: Any, size: int | None = None) -> Floats:
     return values
 
 
-def _read_levels(alphas: Any, lowest: Any, rows: int, columns: int) -> tuple[Floats, bool]:
+def _read_levels(
+    alphas: ArrayLike | None, lowest: float | None, rows: int, columns: int
+) -> tuple[Floats, bool]:
     """The levels, and whether they are shares of the one at which the first column enters."""
     alphas = 100 if alphas is None else alphas
     relative = isinstance(alphas, Integral)
@@ -59,16 +61,16 @@ def _read_levels(alphas: Any, lowest: Any, rows: int, columns: int) -> tuple[Flo
 
 
 def penalized_path(
-    X: Any,
-    y: Any,
+    X: Table,
+    y: ArrayLike,
     *,
     penalty: str = "scad",
-    alphas: Any = None,
+    alphas: ArrayLike | None = None,
     alpha_min_ratio: float | None = None,
     concavity: float | None = None,
     l1_ratio: float = 1.0,
-    penalty_factor: Any = None,
-    sample_weight: Any = None,
+    penalty_factor: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     standardize: bool = True,
     tol: float = 1e-9,
     n_jobs: int | None = None,
@@ -125,7 +127,7 @@ def penalized_path(
     tolerance = options.number("tol", tol, 0) * problem.y_scale
     problem = replace(problem, y=problem.y * problem.y_scale, y_scale=1.0)
     with running("penalized_path", sample.matrix, n_jobs, verbose) as runner:
-        source = runner.open(sample, limit_wild=False)
+        source = runner.open_block(sample)
         points = follow_path(source, problem, family, levels[order], relative, tolerance)
 
     path = PenalizedPath(

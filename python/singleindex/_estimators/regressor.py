@@ -1,17 +1,15 @@
 """The recommended estimator: an index-guided search, then a refined fit."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
 from .._input.sample import Sample
-from .._stages.refine import HUBER, SQUARED
-from .._stages.screen import ScreenSettings
+from .._selection.settings import SearchSettings
+from .._types import ColumnList, Seed
 from .base import SingleIndexRegressorBase
 from .recipes import searched_result
-
-_LOSSES = {"squared_error": SQUARED, "huber": HUBER}
 
 
 class SingleIndexRegressor(SingleIndexRegressorBase):
@@ -31,17 +29,20 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional
         Columns that enter linearly, outside the index.
-    cov_type : {"robust", "classical", "cluster", "hac"}
-        Standard errors that allow for unequal variances (HC3); that assume equal ones; for the
-        `groups` given to `fit`, which is also what "robust" does when there are groups; or for
-        rows in time order. The last two govern selection too.
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
+        How rows depend on each other, for selection and standard errors alike. "auto" takes them
+        as independent, unless `groups` is given or the data show copied rows or a time series; the
+        summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool
         Show a progress bar.
     random_state : int, RandomState or None
-        Breaks ties in y.
+        Has no effect: the search draws no random numbers.
     """
+
+    _losses = ("squared_error", "huber")
 
     def __init__(
         self,
@@ -49,12 +50,12 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         *,
         max_features: int | None = None,
         loss: str = "squared_error",
-        include: Any = None,
-        controls: Any = None,
-        cov_type: str = "robust",
+        include: ColumnList = None,
+        controls: ColumnList = None,
+        cov_type: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.degree = degree
         self.max_features = max_features
@@ -66,6 +67,9 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         self.verbose = verbose
         self.random_state = random_state
 
-    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
-        huber = _LOSSES[options.one_of("loss", self.loss, _LOSSES)]
-        return searched_result(sample, runner, ScreenSettings.read(vars(self)), huber)
+    def _estimate(
+        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
+    ) -> Result:
+        degree = options.degree_or_auto(self.degree)
+        settings = SearchSettings(degree=degree, max_features=self.max_features)
+        return searched_result(sample, runner, settings)

@@ -1,10 +1,15 @@
 """The estimator for prediction: a penalised index over all columns."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
 from .._columns.source import Runner
 from .._fitted.result import Result
+from .._input import options
 from .._input.sample import Sample
+from .._selection.cross_validation import read_folds
+from .._selection.penalized import Penalty
+from .._selection.settings import SearchSettings
+from .._types import ColumnList, Seed, Splits
 from .base import SingleIndexRegressorBase
 from .recipes import cross_validated_result
 
@@ -31,31 +36,32 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional
         Columns that enter linearly, outside the index.
-    cov_type : {"robust", "classical", "cluster", "hac"}
-        Standard errors that allow for unequal variances (HC3); that assume equal ones; for the
-        `groups` given to `fit`, which is also what "robust" does when there are groups; or for
-        rows in time order. The last two govern selection too.
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
+        How rows depend on each other, for selection and standard errors alike. "auto" takes them
+        as independent, unless `groups` is given or the data show copied rows or a time series; the
+        summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool
         Show a progress bar.
     random_state : int, RandomState or None
-        Shuffles the folds and breaks ties in y.
+        Shuffles the folds.
     """
 
     def __init__(
         self,
-        cv: Any = 5,
+        cv: Splits = 5,
         *,
         penalty: str = "lasso",
         l1_ratio: float = 0.5,
         degree: int | str = "auto",
-        include: Any = None,
-        controls: Any = None,
-        cov_type: str = "robust",
+        include: ColumnList = None,
+        controls: ColumnList = None,
+        cov_type: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.cv = cv
         self.penalty = penalty
@@ -71,5 +77,10 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     def _cross_validates(self) -> bool:
         return True
 
-    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
-        return cross_validated_result(sample, runner, vars(self), y, groups)
+    def _estimate(
+        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
+    ) -> Result:
+        settings = SearchSettings(degree=options.degree_or_auto(self.degree))
+        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
+        folds = read_folds(self.cv, sample, y, groups, self.random_state)
+        return cross_validated_result(sample, runner, settings, penalty, folds)

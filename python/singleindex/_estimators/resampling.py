@@ -3,21 +3,21 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import check_random_state
 
 from .._errors import SearchLimitWarning
 from .._fitted.model import FittedModel
 from .._input import options
-from .._input.sample import Sample, effective_size, read_sample
-from .._stages.problem import Problem
-from .._stages.refine import curve_t, scaled_columns
-from .._stages.select import rough_fit
-from .._types import Floats, Integers
+from .._input.sample import Sample, read_sample
+from .._native import core
+from .._selection.fit import rough_fit, scaled_columns
+from .._selection.problem import Problem, Scaled
+from .._types import Flags, Floats, Integers, Seed, Table
 from .base import SingleIndexModel
 from .running import progress
 
@@ -55,28 +55,35 @@ class SplitPValues:
     feature_names: tuple[str, ...] | None
 
 
-def _half(problem: Problem, rng: Any) -> Any:
+def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
     """A mask of half the rows. Never a bootstrap: repeated rows would look like evidence."""
     half = np.zeros(len(problem.y), dtype=bool)
     half[problem.folds(2, rng)[0][1]] = True
     # A stretch of time starts anywhere, and wraps around.
-    return np.roll(half, rng.randint(len(half))) if problem.dependence.kind == "hac" else half
+    return np.roll(half, rng.randint(len(half))) if problem.dependence.serial else half
 
 
 def _fits_on_halves(
-    estimator: Any,
+    estimator: BaseEstimator,
     sample: Sample,
     count: int,
     n_jobs: int | None,
     verbose: bool,
-    random_state: Any,
-    **data: Any,
-) -> Iterator[tuple[Any, Integers]]:
+    random_state: Seed,
+    **data: Table,
+) -> Iterator[tuple[BaseEstimator, Integers]]:
     """Yields each fit to `data`, and the positions of the rows that it did not see."""
     rng = check_random_state(random_state)
     fresh, problem = clone(estimator), Problem.of(sample)
     if n_jobs is not None:
         fresh.set_params(n_jobs=n_jobs)
+    if getattr(fresh, "cov_type", None) == "auto":
+        # Half the rows may not show the dependence that all of them do.
+        dependence = sample.dependence
+        fresh.set_params(cov_type=dependence.cov_type)
+        if dependence.detected == "copies":
+            data["groups"] = np.zeros(sample.matrix.shape[0], dtype=np.intp)
+            data["groups"][sample.rows] = dependence.clusters
     given = {key: value for key, value in data.items() if value is not None}
     with progress(verbose, "Subsamples", "fits", count) as advance:
         for _ in range(count):
@@ -93,17 +100,17 @@ def _fits_on_halves(
 
 
 def stability_selection(
-    estimator: Any,
-    X: Any,
-    y: Any,
+    estimator: BaseEstimator,
+    X: Table,
+    y: ArrayLike,
     *,
     n_subsamples: int = 100,
-    sample_weight: Any = None,
-    groups: Any = None,
-    covariates: Any = None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    covariates: Table = None,
     n_jobs: int | None = None,
     verbose: bool = False,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> StabilitySelection:
     """How often each column is selected on a random half of the rows.
 
@@ -129,7 +136,8 @@ def stability_selection(
         raise TypeError("stability_selection needs an estimator with get_support().")
     count = options.integer("n_subsamples", n_subsamples, 1)
     cov_type, binary = getattr(estimator, "cov_type", "robust"), is_classifier(estimator)
-    sample = read_sample(X, y, sample_weight, groups, cov_type=cov_type, binary=binary)
+    loss = getattr(estimator, "loss", "squared_error")
+    sample = read_sample(X, y, sample_weight, groups, cov_type=cov_type, loss=loss, binary=binary)
     data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
     counts = np.zeros(sample.matrix.shape[1])
     for fit, _ in _fits_on_halves(estimator, sample, count, n_jobs, verbose, random_state, **data):
@@ -142,31 +150,31 @@ def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
     used = len(support) + len(model.control_coefs) + len(model.link.coefs)
     if not support or 2 * used > len(held_out.y):
         return np.ones(len(support))
-    x = scaled_columns(held_out, support)
     # Under a flat link theta is not identified, so first the other half's curve must hold up.
-    curve = model.link(model.index(held_out.take(support)))
-    statistics = np.full(len(support), max(curve_t(problem, curve), 0))
+    curve = Scaled.of(model.link(model.index(held_out.take(support)))[:, None], held_out.weights)
+    line = core.RefineOptions(highest_degree=1, polynomial_tails=True)
+    on_curve = core.refine(problem.native(), curve.values, np.ones(1), line)
+    statistics = np.repeat(core.test_statistics(on_curve), len(support))
+    statistics *= on_curve.link.coefs[1] > 0
     if len(support) > 1:
-        fit = rough_fit(
-            held_out, problem, support, model.coef * x.scales, len(model.link.coefs) - 1
-        )
-        statistics = np.minimum(statistics, np.sqrt(fit.wald()))
-    freedom = problem.dependence.degrees_of_freedom(effective_size(held_out.weights), used)
-    return 2 * special.stdtr(freedom, -statistics)
+        theta = model.coef * scaled_columns(held_out, support).scales
+        fit = rough_fit(held_out, problem, support, theta, len(model.link.coefs) - 1)
+        statistics = np.minimum(statistics, core.test_statistics(fit.native))
+    return special.chdtrc(1, statistics)
 
 
 def split_pvalues(
-    estimator: Any,
-    X: Any,
-    y: Any,
+    estimator: SingleIndexModel,
+    X: Table,
+    y: ArrayLike,
     *,
     n_splits: int = 25,
-    sample_weight: Any = None,
-    groups: Any = None,
-    covariates: Any = None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    covariates: Table = None,
     n_jobs: int | None = None,
     verbose: bool = False,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> SplitPValues:
     """P-values that stay valid after selection, by repeated sample splitting.
 

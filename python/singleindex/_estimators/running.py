@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from tqdm.auto import tqdm
 
@@ -14,7 +13,7 @@ from .._input import options
 from .._input.matrix import Matrix
 
 
-def thread_count(n_jobs: Any) -> int:
+def thread_count(n_jobs: int | None) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     cores = cores or 1
     if n_jobs is None:
@@ -29,7 +28,7 @@ def thread_count(n_jobs: Any) -> int:
 
 @contextmanager
 def progress(
-    verbose: Any, description: str, unit: str, total: int | None = None
+    verbose: bool, description: str, unit: str, total: int | None = None
 ) -> Iterator[Callable[[], object] | None]:
     """Yields a function that advances a bar, or None when quiet."""
     if not verbose:
@@ -41,7 +40,7 @@ def progress(
 
 
 @contextmanager
-def running(name: str, matrix: Matrix, n_jobs: Any, verbose: Any) -> Iterator[Runner]:
+def running(name: str, matrix: Matrix, n_jobs: int | None, verbose: bool) -> Iterator[Runner]:
     threads = thread_count(n_jobs)
     with progress(verbose, name, "passes") as advance, matrix.naming_errors():
         yield Runner(threads, advance)

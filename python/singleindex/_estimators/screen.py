@@ -1,18 +1,19 @@
 """Forward screening as a scikit-learn selector."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
 from .._input.matrix import is_frame
 from .._input.sample import read_sample
-from .._stages.screen import ScreenSettings
-from .._stages.select import run_screen
-from .._types import Flags
+from .._selection.search import run_screen
+from .._selection.settings import SearchSettings
+from .._types import ColumnList, Flags, Seed, Table
 from .running import running, warn_capped
 
 
@@ -28,9 +29,11 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
     degree : "auto" or int
         Of the tensor basis, where "auto" is 2. For "index" with the raw response, of the link.
     criterion : {"ebic", "bic", "aic"}
-        A parameter costs log n + 2 eta log d, log n, or 2.
+        A parameter costs log n + 2 eta log d, log n, or 2. For "index", that is also the critical
+        value of the entry test, on the scale of chi-squared.
     eta : float, optional
-        The default is 1 for "index", and 1 - log n / (3 log d), within [0, 1], for "tensor".
+        The default for "tensor" is 1 - log n / (3 log d), within [0, 1]. For "index" it is the
+        value, close to 1, that gives the entry test its stated level.
     patience : int
         How many steps to look past the criterion's minimum.
     max_features : int, optional
@@ -38,15 +41,15 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
     include : list of positions or names, optional
         Columns that are selected from the start.
     response : {"ranks", "raw"}
-        Search on the normal scores of y's ranks, which resists skew and outliers, or on y itself.
-    cov_type : {"robust", "classical", "cluster", "hac"}
-        With "hac", or `groups` in `fit`, dependent rows count for what they are worth.
+        Propose on the normal scores of y's ranks, which resist skew and outliers, or on y.
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
+        As for `SingleIndexRegressor`.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool
         Show a progress bar.
     random_state : int, RandomState or None
-        Breaks ties in y.
+        Has no effect: the search draws no random numbers.
 
     Attributes
     ----------
@@ -72,12 +75,12 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         eta: float | None = None,
         patience: int = 3,
         max_features: int | None = None,
-        include: Any = None,
+        include: ColumnList = None,
         response: str = "ranks",
-        cov_type: str = "robust",
+        cov_type: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.basis = basis
         self.degree = degree
@@ -92,9 +95,27 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Any:
+    def _settings(self) -> SearchSettings:
+        return SearchSettings(
+            basis=self.basis,
+            degree=options.degree_or_auto(self.degree),
+            criterion=self.criterion,
+            eta=self.eta,
+            patience=self.patience,
+            max_features=self.max_features,
+            ranks=options.one_of("response", self.response, ("ranks", "raw")) == "ranks",
+        )
+
+    def fit(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> "ForwardScreen":
         """Run the search. The arguments are those of `SingleIndexRegressor.fit`."""
-        settings = ScreenSettings.read(vars(self))
+        settings = self._settings()
         sample = read_sample(
             X, y, sample_weight, groups, include=self.include, cov_type=self.cov_type
         )
@@ -104,13 +125,13 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         entered = [*sample.include, *path.column[1:][path.added[1:]], *screened.support]
         self.order_ = np.array(list(dict.fromkeys(entered)), dtype=np.intp)
         self.support_ = np.array(sorted(screened.support), dtype=np.intp)
-        self.path_, self.scores_, self.capped_ = path, screened.scores, screened.capped
+        self.path_, self.scores_, self.capped_ = path, screened.scores, path.capped
         remember_columns(self, sample.matrix.shape[1], sample.matrix.names)
-        if screened.capped:
+        if path.capped:
             warn_capped(len(screened.support), 2)
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Table) -> Table:
         """The selected columns of X. Of a memmap or a Dask array, no others are read."""
         check_is_fitted(self)
         matrix = read_matching(self, X)
@@ -124,7 +145,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         mask[self.support_] = True
         return mask
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]

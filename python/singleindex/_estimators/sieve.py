@@ -5,23 +5,26 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._columns.source import Runner
 from .._fitted.build import model_with_inference
 from .._fitted.result import Result, SieveTerms
+from .._inference.findings import examine
+from .._inference.influence import Influence
 from .._input import options
 from .._input.sample import Sample, read_sample
 from .._native import core
-from .._stages.findings import examine
-from .._stages.penalized import Penalty
-from .._stages.problem import Problem, Scaled
-from .._stages.recovery import RECOVERIES
-from .._stages.screen import ScreenSettings
-from .._stages.select import Screened, final_fit, rough_fit, run_screen
-from .._stages.sieve import Sieve, SieveFit, gaussian_weights, require_basis_room
-from .._stages.sieve_index import closed_form, stepwise_from_terms
-from .._stages.wild_cells import without_wild_cells
-from .._types import Floats, Integers
+from .._selection.codes import without_codes
+from .._selection.fit import final_fit, rough_fit
+from .._selection.penalized import Penalty
+from .._selection.problem import Problem, Scaled
+from .._selection.search import Screened, run_screen
+from .._selection.settings import SearchSettings
+from .._sieve.index import closed_form, confirmed_fit
+from .._sieve.recovery import RECOVERIES
+from .._sieve.regression import Sieve, SieveFit, gaussian_weights, require_basis_room
+from .._types import ColumnList, Floats, Integers, Seed, Table
 from .base import SingleIndexRegressorBase
 from .screen import ForwardScreen
 
@@ -62,7 +65,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         How to choose the penalty level.
     refine : bool
         Improve the recovered index by Gauss-Newton on all rows, with a link of at most `degree`,
-        and let that fit drop and add variables among the screened ones.
+        and let the entry test drop and add variables among the screened ones.
     include : list of positions or names, optional
         Columns that are always kept; their linear terms are not penalised.
     standardize : bool
@@ -72,14 +75,14 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     tails : {"auto", "polynomial"}
         Let BIC choose whether the link turns linear in the tails, and bound it beyond the data; or
         keep the bare polynomial.
-    cov_type : {"robust", "classical", "cluster", "hac"}
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
         As for `SingleIndexRegressor`.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool
         Show a progress bar.
     random_state : int, RandomState or None
-        Breaks ties in y, and shuffles the folds of ``tuning="cv"``.
+        Shuffles the folds of ``tuning="cv"``.
 
     Attributes
     ----------
@@ -95,20 +98,20 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         self,
         degree: int | str = 2,
         *,
-        screen: Any = "auto",
+        screen: str | ForwardScreen | None = "auto",
         weighting: str = "gaussian",
-        bounded: Any = None,
+        bounded: ColumnList = None,
         penalty: str = "scad",
         tuning: str = "bic",
         refine: bool = True,
-        include: Any = None,
+        include: ColumnList = None,
         standardize: bool = True,
         recovery: str = "rank1",
         tails: str = "auto",
-        cov_type: str = "robust",
+        cov_type: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.degree = degree
         self.screen = screen
@@ -149,7 +152,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         return terms
 
     @property
-    def screened_(self) -> Any:
+    def screened_(self) -> Integers:
         return self._terms.columns.copy()
 
     @property
@@ -160,7 +163,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         return coefs
 
     @property
-    def degrees_(self) -> Any:
+    def degrees_(self) -> Integers:
         return np.array(self._terms.surviving_degrees, dtype=np.intp)
 
     def _check_options(self) -> None:
@@ -179,16 +182,23 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
 
     def _screen(self, sample: Sample, runner: Runner, degree: int | None) -> Screened | None:
         if isinstance(self.screen, ForwardScreen):
-            return run_screen(sample, runner, ScreenSettings.read(vars(self.screen)))
+            return run_screen(sample, runner, self.screen._settings())
         rows, columns = len(sample.y), sample.matrix.shape[1]
         terms = core.count_terms(columns, degree or 2) or rows
         if self.screen is None or (columns <= _MOST_UNSCREENED and terms < rows):
             require_basis_room(rows, columns, degree or 1)
             return None
-        settings = ScreenSettings("tensor", degree, random_state=self.random_state)
+        settings = SearchSettings("tensor", degree)
         return run_screen(sample, runner, settings)
 
-    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any, covariates: Any) -> Sample:
+    def _read(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+        covariates: Table,
+    ) -> Sample:
         if covariates is not None:
             raise ValueError("The paper's estimator takes no covariates; use SingleIndexRegressor.")
         include = options.listed(self.include) + options.listed(
@@ -196,45 +206,48 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         )
         return read_sample(X, y, sample_weight, groups, include=include, cov_type=self.cov_type)
 
-    def _estimate(self, sample: Sample, runner: Runner, y: Any, groups: Any) -> Result:
+    def _estimate(
+        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
+    ) -> Result:
         self._check_options()
         degree = options.degree_or_auto(self.degree)
         sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)
         bounded = sample.matrix.positions("bounded", self.bounded)
         screened = self._screen(sample, runner, degree)
         survivors = screened.support if screened else range(sample.matrix.shape[1])
-        sample, wild_cells = without_wild_cells(sample, survivors if self.refine else [])
+        sample, wild_cells = without_codes(sample, survivors if self.refine else [])
         columns = _varying(sample, survivors)
-        source = runner.open(sample, limit_wild=True)
-        problem = Problem.of(sample).discounted(source)
+        source = runner.open(sample, winsorize=True)
+        problem = Problem.of(sample)
 
         raw = sample.take(columns)
         narrow = sample.on_columns(raw, np.flatnonzero(np.isin(columns, sample.include)).tolist())
         x = Scaled(raw, np.zeros(len(columns)), np.ones(len(columns)))
         if self.standardize:
-            x = Scaled(*core.standardize(raw, sample.weights, False))
+            x = Scaled(*core.standardize(raw, sample.weights))
         weighed = ~np.isin(columns, bounded) & (self.weighting == "gaussian")
-        weighted = problem.reweighted(gaussian_weights(x.values[:, weighed], sample.weights))
+        weighted = replace(problem, weights=gaussian_weights(x.values[:, weighed], sample.weights))
         terms, path = sieve.fit(x.values, weighted, narrow.include, degree)
 
-        tails = {"polynomial_tails": self.tails == "polynomial"}
+        polynomial = self.tails == "polynomial"
         if self.refine:
-            price = ScreenSettings().price(problem.effective_rows, sample.matrix.shape[1])
-            flexible = stepwise_from_terms(narrow, problem, x, terms, runner, price)
-            fit = final_fit(narrow, flexible, (1, min(terms.degree, len(raw) - 2)), **tails)
-            on_theta = fit.index_influence()
+            critical_value = SearchSettings().critical_value(sample)
+            flexible = confirmed_fit(narrow, problem, x, terms, runner, critical_value)
+            fit = final_fit(flexible, (1, min(terms.degree, len(raw) - 2)), polynomial)
+            on_theta = Influence(fit).of_theta()
         else:
-            fit, on_theta = closed_form(narrow, problem, x, terms, self.recovery, weighed, **tails)
+            fit, on_theta = closed_form(
+                narrow, problem, x, terms, self.recovery, weighed, polynomial
+            )
             flexible = rough_fit(narrow, problem, fit.support, fit.native.theta, fit.degree)
         fit, flexible = (replace(f, support=columns[f.support].tolist()) for f in (fit, flexible))
         return Result(
             model_with_inference(sample, problem, fit, on_theta),
-            examine(sample, source, fit.support, flexible, self.random_state),
-            selected=len(sample.include) < sample.matrix.shape[1],
+            examine(sample, source, fit.support, flexible),
+            data_chose_support=len(sample.include) < sample.matrix.shape[1],
             wild_cells=wild_cells,
             search_path=screened.path if screened else None,
             penalty_path=path,
             sieve=_in_user_units(terms, columns, problem),
-            capped=screened is not None and screened.capped,
-            converged=terms.converged and fit.native.converged,
+            stop_reason=fit.native.stop.name if terms.converged else "iteration_limit",
         )

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from .._input.sample import Sample
 from .._native import core
-from .._stages.problem import Problem
-from .._stages.refine import WorkingFit
+from .._selection.fit import WorkingFit
+from .._selection.problem import Problem
 from .._types import Floats, Integers
 from .inference import Units, describe_residuals, infer
 from .model import FittedModel, Link, norm
@@ -20,20 +19,18 @@ _TELLING_CORRELATION = 0.3
 def _sign(z: Floats, fitted: Floats, weights: Floats, std_coef: Floats) -> float:
     if std_coef.size == 0:
         return 1.0
-    both = core.standardize(np.column_stack([z, fitted]), weights, False)[0]
+    both = core.standardize(np.column_stack([z, fitted]), weights)[0]
     correlation = np.average(both[:, 0] * both[:, 1], weights=weights)
     telling = abs(correlation) >= _TELLING_CORRELATION
     return float(np.sign(correlation if telling else std_coef[np.argmax(np.abs(std_coef))])) or 1.0
 
 
 def _explained(problem: Problem, eta: Floats) -> float:
-    y, weights = problem.y, problem.weights
-    mean = np.average(y, weights=weights)
-    if problem.logistic:
-        left = weights @ (np.logaddexp(0, eta) - y * eta)
-        whole = weights.sum() * (special.entr(mean) + special.entr(1 - mean))
-    else:
-        left, whole = weights @ (y - eta) ** 2, weights @ (y - mean) ** 2
+    alone = core.Problem(problem.family, np.empty((len(eta), 0)), core.independent_rows())
+    left, whole = (
+        problem.weights @ problem.family.deviance(at)
+        for at in (eta, core.constant_predictor(alone))
+    )
     return float(1 - left / whole) if whole > 0 else 0.0
 
 
@@ -54,9 +51,9 @@ def assemble(
     z = (x - centers) @ slopes
     curve = link.evaluate(z, 0)
     eta = curve + problem.controls.values @ control_coefs
-    deviations = core.standardize(x, sample.weights, False)[2]
+    deviations = core.standardize(x, sample.weights)[2]
     z_factor = _sign(z, curve, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
-    mean_slope = link.evaluate(z, 1) * problem.mean_derivative(eta)
+    mean_slope = link.evaluate(z, 1) * problem.family.mean(eta, 1)
     model = FittedModel(
         n_features=sample.matrix.shape[1],
         n_samples=len(z),
@@ -67,7 +64,7 @@ def assemble(
         effects=np.average(mean_slope, weights=sample.weights) * problem.y_scale * slopes,
         link=Link.of(link, z_factor, problem.y_center, problem.y_scale),
         index_range=(float((z_factor * z).min()), float((z_factor * z).max())),
-        logistic=problem.logistic,
+        loss=problem.loss,
         explained=_explained(problem, eta),
         controls=sample.controls,
         control_centers=problem.controls.centers,
@@ -92,7 +89,7 @@ def model_with_inference(
     model, z_factor = point_model(sample, fit)
     inference, leverage = infer(problem, fit, on_theta, Units(z_factor, model.scales))
     residuals = None
-    if not fit.problem.logistic:
+    if model.traits.additive:
         studentized = fit.residual * fit.problem.y_scale / np.sqrt(1 - leverage)
         residuals = describe_residuals(z_factor * fit.native.z, studentized, sample.weights)
     return replace(model, residuals=residuals, inference=inference)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from .._inference.influence import Influence
 from .._input.sample import effective_size
-from .._stages.problem import Problem
-from .._stages.refine import WorkingFit
+from .._selection.fit import WorkingFit
+from .._selection.problem import Problem
 from .._types import Floats
 from .model import QUANTILE_SCORES, Inference, Link, Residuals, norm, unit
 
@@ -26,32 +27,33 @@ class Units:
     deviations: Floats  # The standard deviation of each column.
 
 
-def _link_influence(fit: WorkingFit, on_theta: Floats) -> tuple[Floats, Floats]:
-    """Each row's pull on (controls, link), directly and through the index; and its leverage."""
-    terms = fit.linear_terms()
-    direct, leverage = fit.influence(terms)
-    follows = fit.regress(terms, fit.slope()[:, None] * fit.x.values)
+def _link_influence(influence: Influence, on_theta: Floats) -> tuple[Floats, Floats]:
+    """The influence function of (controls, link), directly and through the index; and leverages."""
+    fit = influence.fit
+    direct, leverage = influence.of(fit.linear_terms)
+    follows = influence.regress(fit.linear_terms, fit.jacobian.slope[:, None] * fit.x.values)
     return direct - on_theta @ follows.T, leverage
 
 
-def _effect_stderr(fit: WorkingFit, weights: Floats, on_theta: Floats, on_link: Floats) -> Floats:
+def _effect_stderr(
+    influence: Influence, weights: Floats, on_theta: Floats, on_link: Floats
+) -> Floats:
     """The delta method for theta_j * mean(d mean / dz), over the fit and over the rows drawn."""
-    problem, native = fit.problem, fit.native
-    shares = weights / len(weights)
-    gain = shares * problem.mean_derivative(native.eta)
-    bend = gain * (1 - 2 * fit.mean) * fit.slope() if problem.logistic else np.zeros_like(gain)
-    by_link = bend @ fit.linear_terms()
-    by_link[len(native.control_coefs) :] += gain @ fit.link_terms(1)
-    by_theta = (gain * native.link.evaluate(native.z, 2) + bend * fit.slope()) @ fit.x.values
+    fit, native, sandwich = influence.fit, influence.fit.native, influence.sandwich
+    shares, slope = weights / len(weights), fit.jacobian.slope
+    gain = native.family.mean(native.eta, 1)
+    bend = shares * native.family.mean(native.eta, 2) * slope
+    by_link = bend @ fit.linear_terms
+    by_link[len(native.control_coefs) :] += (shares * gain) @ native.link_basis(1)
+    by_theta = (shares * gain * native.link.evaluate(native.z, 2) + bend * slope) @ fit.x.values
 
-    slopes = fit.slope() * problem.mean_derivative(native.eta)
-    average = shares @ slopes
+    average = shares @ (slope * gain)
     fitted = np.outer(on_link @ by_link + on_theta @ by_theta, native.theta) + average * on_theta
-    drawn = np.outer(shares * (slopes - average), native.theta)
+    drawn = np.outer(shares * (slope * gain - average), native.theta)
     # Classical influences stand in for the residuals' size only, so the two parts add as squares.
-    classical = problem.dependence.kind == "classical"
-    influence = np.vstack([fitted, drawn]) if classical else problem.dependence.pool(fitted + drawn)
-    return np.linalg.norm(influence, axis=0)
+    classical = sandwich.cov_type == "classical"
+    pooled = np.vstack([fitted, drawn]) if classical else sandwich.pool(fitted + drawn)
+    return np.linalg.norm(pooled, axis=0)
 
 
 def _unit_vector_stderr(theta: Floats, root: Floats, factors: Floats) -> Floats:
@@ -64,29 +66,30 @@ def _unit_vector_stderr(theta: Floats, root: Floats, factors: Floats) -> Floats:
 def infer(
     problem: Problem, fit: WorkingFit, on_theta: Floats, units: Units
 ) -> tuple[Inference, Floats]:
-    """Returns the inference and each row's leverage. `on_theta` is the rows' pull on theta.
+    """Returns the inference and each row's leverage. `on_theta` is the influence function of theta.
 
     `problem` has the sample's own weights, which the paper's link fit does not.
     """
     theta, finer = fit.native.theta, fit.with_degree(problem, _finer_degree(fit))
-    dependence, controls = problem.dependence, problem.controls
-    on_link, leverage = _link_influence(fit, on_theta)
-    on_finer = _link_influence(finer, on_theta)[0]
-    root = np.asarray(np.linalg.qr(dependence.pool(np.column_stack([on_finer, on_theta])), "r"))
+    influence, controls = Influence(fit), problem.controls
+    sandwich = influence.sandwich
+    on_link, leverage = _link_influence(influence, on_theta)
+    on_finer = _link_influence(Influence(finer), on_theta)[0]
+    root = np.asarray(np.linalg.qr(sandwich.pool(np.column_stack([on_finer, on_theta])), "r"))
     theta_root = root[:, on_finer.shape[1] :]
 
     control_factors = problem.y_scale / controls.scales
     link_factors = Link.coef_factors(finer.degree + 1, units.z_factor, problem.y_scale)
     factors = np.concatenate([control_factors, link_factors, units.z_factor / fit.x.scales])
-    on_controls = dependence.pool(on_link[:, : len(control_factors)])
+    on_controls = sandwich.pool(on_link[:, : len(control_factors)])
     inference = Inference(
-        cov_type=dependence.kind,
-        degrees_of_freedom=dependence.degrees_of_freedom(
+        cov_type=sandwich.cov_type,
+        degrees_of_freedom=sandwich.degrees_of_freedom(
             effective_size(problem.weights), on_link.shape[1] + max(len(theta) - 1, 0)
         ),
         coef_stderr=_unit_vector_stderr(theta, theta_root, 1 / fit.x.scales),
         std_coef_stderr=_unit_vector_stderr(theta, theta_root, units.deviations / fit.x.scales),
-        effect_stderr=_effect_stderr(fit, problem.weights, on_theta, on_link)
+        effect_stderr=_effect_stderr(influence, problem.weights, on_theta, on_link)
         * problem.y_scale
         / fit.x.scales,
         control_stderr=np.linalg.norm(on_controls, axis=0) * control_factors,

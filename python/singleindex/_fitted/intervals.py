@@ -60,7 +60,7 @@ def mean_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float)
     mean, stderr = _mean_and_stderr(model, model.index(x), *deviations)
     bounds = around(mean, stderr, require_inference(model), alpha)
     bounds = _covering(bounds, model.predictor(x, controls))
-    return special.expit(bounds) if model.logistic else bounds
+    return model.mean(bounds)
 
 
 def observation_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float) -> Floats:

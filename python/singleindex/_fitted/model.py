@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, special
 
 from .._input.controls import Controls
-from .._native import core
+from .._native import bare_family, core
 from .._types import Floats, Integers
 
 #: Normal scores at which residual quantiles are kept.
@@ -66,7 +66,7 @@ class Link(_Value):
         return self._native().evaluate(z, derivative)
 
     def basis(self, z: Floats) -> Floats:
-        return self._native().basis(z, 0)
+        return self._native().basis(z)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class Inference(_Value):
 
 @dataclass(frozen=True, eq=False)
 class FittedModel(_Value):
-    """mean = controls' part + link(index), through the logistic function if `logistic`."""
+    """mean = controls' part + link(index), through the mean function of the loss."""
 
     n_features: int
     n_samples: int
@@ -113,13 +113,20 @@ class FittedModel(_Value):
     effects: Floats  # Average marginal effects.
     link: Link
     index_range: tuple[float, float]
-    logistic: bool
+    loss: str
     explained: float  # R², or the share of deviance explained.
     controls: Controls
     control_centers: Floats
     control_coefs: Floats
     residuals: Residuals | None
     inference: Inference | None
+
+    @property
+    def traits(self) -> core.Traits:
+        return bare_family(self.loss).traits
+
+    def mean(self, predictors: Floats) -> Floats:
+        return bare_family(self.loss).mean(predictors.ravel()).reshape(predictors.shape)
 
     @property
     def std_coef(self) -> Floats:

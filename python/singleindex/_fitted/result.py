@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._inference.findings import Findings
+from .._input.dependence import Detected
 from .._input.sample import Sample
-from .._stages.findings import Findings
-from .._stages.penalized import PenaltyPath
-from .._stages.screen import SearchPath
-from .._stages.wild_cells import WildCell
+from .._selection.codes import WildCell
+from .._selection.penalized import PenaltyPath
+from .._selection.search import SearchPath
 from .._types import Floats, Integers
 from .model import FittedModel
 
@@ -30,13 +31,21 @@ class SieveTerms:
 class Result:
     model: FittedModel
     findings: Findings
-    selected: bool  # Whether the data chose the support.
+    data_chose_support: bool
     wild_cells: tuple[WildCell, ...] = ()  # Their rows were left out.
     search_path: SearchPath | None = None
     penalty_path: PenaltyPath | None = None
     sieve: SieveTerms | None = None
-    capped: bool = False
-    converged: bool = True
+    detected: Detected | None = None  # The dependence that the rows showed.
+    stop_reason: str = "converged"  # Of the iterations of the final fit.
+
+    @property
+    def capped(self) -> bool:
+        return self.search_path is not None and self.search_path.capped
+
+    @property
+    def converged(self) -> bool:
+        return self.stop_reason == "converged"
 
 
 def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
@@ -45,6 +54,6 @@ def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
     shown = np.flatnonzero(~np.isin(sample.rows, [cell.row for cell in result.wild_cells]))
     sample = sample.subset(shown[:: -(-len(shown) // _MOST_PLOTTED)])
     z = model.index(sample.take(model.support))
-    if model.logistic:
+    if not model.traits.additive:
         return z, sample.y
     return z, sample.y - (sample.control_values - model.control_centers) @ model.control_coefs

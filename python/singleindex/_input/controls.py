@@ -1,12 +1,11 @@
 """Controls: columns of X, and a separate table whose categories become indicators."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 
-from .._types import Floats, Integers
+from .._types import ColumnList, Flags, Floats, Integers, Names, Table
 from .matrix import Matrix, column_name, is_frame, is_numeric
 from .options import require_room
 
@@ -24,7 +23,7 @@ class Controls:
     columns: tuple[int, ...] = ()
     covariates: tuple[Covariate, ...] = ()
 
-    def labels(self, names: Any) -> list[str]:
+    def labels(self, names: Names) -> list[str]:
         labels = [column_name(names, j) for j in self.columns]
         for covariate in self.covariates:
             if covariate.levels is None:
@@ -33,7 +32,7 @@ class Controls:
                 labels += [f"{covariate.name}[{level}]" for level in covariate.levels[1:]]
         return labels
 
-    def design(self, matrix: Matrix, covariates: Any, rows: Integers | None = None) -> Floats:
+    def design(self, matrix: Matrix, covariates: Table, rows: Integers | None = None) -> Floats:
         table = _read_table(covariates, matrix.shape[0], rows)
         expected = [covariate.name for covariate in self.covariates]
         if not is_frame(covariates) and len(table) == len(expected):
@@ -47,7 +46,7 @@ class Controls:
         return np.column_stack([matrix.take(self.columns, rows), *terms])
 
 
-def is_missing(values: Any) -> Any:
+def is_missing(values: np.ndarray) -> Flags:
     if values.dtype.kind != "O":
         return values != values
     # NaN differs from itself, and pandas' NA compares as neither True nor False.
@@ -55,7 +54,7 @@ def is_missing(values: Any) -> Any:
     return ~np.fromiter(present, dtype=bool, count=len(values))
 
 
-def _read_column(name: str, column: Any, rows: Integers | None) -> Any:
+def _read_column(name: str, column: Table, rows: Integers | None) -> np.ndarray:
     """Floats for a numeric column, text for a categorical one."""
     values = np.asarray(column) if rows is None else np.asarray(column)[rows]
     if values.dtype.kind in "Mmc":
@@ -74,7 +73,7 @@ def _read_column(name: str, column: Any, rows: Integers | None) -> Any:
     return values
 
 
-def _read_table(table: Any, length: int, rows: Integers | None) -> dict[str, Any]:
+def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, np.ndarray]:
     if table is None:
         return {}
     if is_frame(table):
@@ -94,7 +93,7 @@ def _read_table(table: Any, length: int, rows: Integers | None) -> dict[str, Any
     return {name: _read_column(name, column, rows) for name, column in columns.items()}
 
 
-def _encode(covariate: Covariate, values: Any) -> Floats:
+def _encode(covariate: Covariate, values: np.ndarray) -> Floats:
     if covariate.levels is None:
         if values.dtype.kind != "f":
             raise ValueError(f"Covariate {covariate.name!r} was numeric in fit, but holds text.")
@@ -116,7 +115,9 @@ def _is_number(text: str) -> bool:
     return text.removeprefix("-").replace(".", "", 1).isdecimal()
 
 
-def learn_controls(matrix: Matrix, columns: Any, covariates: Any, rows: Integers) -> Controls:
+def learn_controls(
+    matrix: Matrix, columns: ColumnList, covariates: Table, rows: Integers
+) -> Controls:
     controls = Controls(
         tuple(matrix.positions("controls", columns)),
         tuple(

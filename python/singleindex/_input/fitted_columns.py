@@ -1,15 +1,16 @@
 """The columns that an estimator was fitted on, and checking a later X against them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from .._types import Table
 from .matrix import Matrix, is_frame, read_matrix
 
 
-def remember_columns(estimator: Any, count: int, names: Sequence[str] | None) -> None:
+def remember_columns(estimator: BaseEstimator, count: int, names: Sequence[str] | None) -> None:
     """Called last in a fit, so that an interrupted fit leaves the previous one whole."""
     estimator.n_features_in_ = count
     vars(estimator).pop("feature_names_in_", None)
@@ -17,7 +18,7 @@ def remember_columns(estimator: Any, count: int, names: Sequence[str] | None) ->
         estimator.feature_names_in_ = np.array(names, dtype=object)
 
 
-def read_matching(estimator: Any, X: Any) -> Matrix:
+def read_matching(estimator: BaseEstimator, X: Table) -> Matrix:
     """Reads an X that must have the columns that the estimator was fitted on."""
     matrix = read_matrix(X)
     fitted = tuple(getattr(estimator, "feature_names_in_", ()))

@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from .._errors import NonFiniteColumn
-from .._types import Floats, Integers
+from .._native import core
+from .._types import ColumnList, Floats, Integers, Names, Table
 from .options import MAX_COLUMNS, MAX_ROWS, listed
 
 # Anything else is converted to the first.
@@ -22,7 +23,7 @@ _READ_IN_PLACE = [np.float64, np.float32, np.int8, np.uint8, np.int16, np.int32,
 
 @dataclass(frozen=True)
 class Matrix:
-    data: Any  # A NumPy array, a CSC matrix or a Dask array.
+    data: Table  # A NumPy array, a CSC matrix or a Dask array.
     names: tuple[str, ...] | None = None
     mapped: bool = False  # Whether it lies in a file.
 
@@ -37,7 +38,7 @@ class Matrix:
     def label(self, column: int) -> str:
         return str(column) if self.names is None else repr(self.names[column])
 
-    def positions(self, option: str, columns: Any) -> list[int]:
+    def positions(self, option: str, columns: ColumnList) -> list[int]:
         """Resolves an option that lists positions or names, in order and without repeats."""
         found = []
         for column in listed(columns):
@@ -56,19 +57,18 @@ class Matrix:
 
     def take(self, columns: Sequence[int] | Integers, rows: Integers | None = None) -> Floats:
         """A finite float64 copy of a few columns. Nothing else is read."""
-        columns = np.asarray(columns, dtype=np.intp)
-        if columns.size == 0:
-            return np.empty((self.shape[0] if rows is None else len(rows), 0))
-        if isinstance(self.data, np.ndarray) and rows is not None and len(rows) < self.shape[0]:
-            part = self.data[np.ix_(rows, columns)]
+        wanted = np.asarray(columns, dtype=np.intp).tolist()
+        rows = np.arange(self.shape[0]) if rows is None else rows
+        if not wanted:
+            return np.empty((len(rows), 0))
+        if self.is_dask:
+            fetched = read_array(np.asarray(self.data[:, wanted]))
+            values = view_columns(fetched, rows).read(range(len(wanted)))
         else:
-            part = self.data[:, columns]
-            part = part if rows is None or len(rows) == self.shape[0] else part[rows]
-            part = part.toarray() if sparse.issparse(part) else np.asarray(part)
-        values = np.asfortranarray(part, dtype=np.float64)
+            values = view_columns(self.data, rows).read(wanted)
         finite = np.isfinite(values).all(axis=0)
         if not finite.all():
-            raise self._not_finite(int(columns[np.argmin(finite)]))
+            raise self._not_finite(wanted[int(np.argmin(finite))])
         return values
 
     def require_finite(self) -> None:
@@ -93,20 +93,31 @@ class Matrix:
         )
 
 
-def column_name(names: Any, column: int) -> str:
+def view_columns(data: Table, rows: Integers) -> core.Columns:
+    """`data` is what read_array returns, and the rows ascend."""
+    if not sparse.issparse(data):
+        return core.dense_columns(data, rows)
+    starts = np.ascontiguousarray(data.indptr, dtype=data.indices.dtype)
+    if starts[0] != 0 or starts[-1] > len(data.data) or (np.diff(starts) < 0).any():
+        raise ValueError("The sparse matrix is damaged: its index pointers are out of order.")
+    values, row_of = np.ascontiguousarray(data.data), np.ascontiguousarray(data.indices)
+    return core.sparse_columns(values, row_of, starts, data.shape[0], rows)
+
+
+def column_name(names: Names, column: int) -> str:
     return f"x{column}" if names is None else str(names[column])
 
 
-def _is_dask(X: Any) -> bool:
+def _is_dask(X: Table) -> bool:
     return hasattr(X, "__dask_graph__")
 
 
-def refuse_dask(X: Any, who: str, remedy: str) -> None:
+def refuse_dask(X: Table, who: str, remedy: str) -> None:
     if _is_dask(X):
         raise TypeError(f"{who} does not take a Dask array, and will not load one. {remedy}")
 
 
-def is_frame(X: Any) -> bool:
+def is_frame(X: Table) -> bool:
     return hasattr(X, "columns") and hasattr(X, "dtypes")
 
 
@@ -117,7 +128,7 @@ def is_numeric(dtype: Any) -> bool:
     return dtype.kind in "biuf"
 
 
-def _numeric_frame(frame: Any) -> Any:
+def _numeric_frame(frame: Table) -> Table:
     """The frame, with pandas' columns of number objects converted. Any other column is an error."""
     dtypes = list(frame.dtypes)
     other = {dtype for dtype in set(dtypes) if not is_numeric(dtype)}
@@ -142,7 +153,7 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         )
 
 
-def _read_dask(X: Any) -> Matrix:
+def _read_dask(X: Table) -> Matrix:
     if is_frame(X) or X.ndim != 2 or not is_numeric(X.dtype) or not all(n > 0 for n in X.shape):
         raise ValueError(
             "A Dask X must be a two-dimensional numeric array of known, non-zero size; see "
@@ -152,7 +163,7 @@ def _read_dask(X: Any) -> Matrix:
     return Matrix(X)
 
 
-def read_array(X: Any) -> Any:
+def read_array(X: Table) -> Table:
     """X as an aligned array or CSC matrix, copied only if the core cannot read it as it is."""
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.float64), np.nan)
@@ -164,7 +175,7 @@ def read_array(X: Any) -> Any:
     return np.require(array, requirements="A")
 
 
-def read_matrix(X: Any) -> Matrix:
+def read_matrix(X: Table) -> Matrix:
     if _is_dask(X):
         return _read_dask(X)
     _check_shape(getattr(X, "shape", ()))

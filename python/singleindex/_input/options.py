@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
-from typing import Any
+
+from .._types import ColumnList
 
 MAX_DEGREE = 20
 MAX_ROWS = 100_000_000
@@ -11,27 +12,30 @@ MAX_COLUMNS = 100_000_000
 MAX_ARRAY_BYTES = 4 * 2**30
 
 
-def one_of(name: str, value: Any, allowed: Collection[str]) -> str:
+def one_of(name: str, value: object, allowed: Collection[str]) -> str:
     if not isinstance(value, str) or value not in allowed:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}; got {value!r}.")
     return value
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if value not in (True, False):
         raise ValueError(f"{name} must be True or False; got {value!r}.")
     return bool(value)
 
 
-def integer(name: str, value: Any, lowest: int, highest: int = 2**31 - 1) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or not lowest <= value <= highest:
+def integer(name: str, value: object, lowest: int, highest: int = 2**31 - 1) -> int:
+    if (
+        not isinstance(value, Integral)
+        or isinstance(value, bool)
+        or not lowest <= int(value) <= highest
+    ):
         raise ValueError(f"{name} must be an integer from {lowest} to {highest}; got {value!r}.")
     return int(value)
 
 
 def number(
-    name: str, value: Any, lowest: float, highest: float = math.inf, ends: str = "()"
+    name: str, value: object, lowest: float, highest: float = math.inf, ends: str = "()"
 ) -> float:
     """A real number in an interval; `ends` holds its brackets."""
     allowed = (lowest,) * (ends[0] == "[") + (highest,) * (ends[1] == "]")
@@ -41,14 +45,14 @@ def number(
     return float(value)
 
 
-def listed(value: Any) -> list[Any]:
+def listed(value: ColumnList) -> list[int | str]:
     """An option that takes one item or several."""
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def degree_or_auto(value: Any) -> int | None:
+def degree_or_auto(value: object) -> int | None:
     """None stands for "auto"."""
     if isinstance(value, str) and value == "auto":
         return None

@@ -1,19 +1,19 @@
 """Everything that one fit is given, checked, on the rows that count."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from .._native import core
-from .._types import Flags, Floats, Integers
+from .._types import ColumnList, Flags, Floats, Integers, Table
 from .controls import Controls, is_missing, learn_controls, require_independent
+from .dependence import Dependence, detect_dependence
 from .matrix import Matrix, read_matrix
 from .options import one_of
-from .repeats import group_copies
 
 MIN_ROWS = 3
 
@@ -27,15 +27,15 @@ class Sample:
     control_values: Floats
     controls: Controls
     include: list[int]
-    cov_type: str = "robust"  # Or "repeats", for groups that are the copies of a row.
-    groups: Integers | None = None
-    classes: Any = None  # The two labels that y's 0 and 1 stand for.
+    dependence: Dependence = field(default_factory=Dependence)
+    loss: str = "squared_error"
+    classes: np.ndarray | None = None  # The two labels that y's 0 and 1 stand for.
 
     def take(self, columns: Sequence[int] | Integers) -> Floats:
         return self.matrix.take(columns, self.rows)
 
     def varies(self, columns: Sequence[int] | Integers) -> Flags:
-        return core.standardize(self.take(columns), self.weights, False)[2] > 0
+        return core.standardize(self.take(columns), self.weights)[2] > 0
 
     def subset(self, positions: Integers) -> "Sample":
         """Some of the rows, such as a fold. The matrix is not copied."""
@@ -46,7 +46,7 @@ class Sample:
             y=self.y[positions],
             weights=self.weights[positions] / self.weights[positions].mean(),
             control_values=self.control_values[positions],
-            groups=None if self.groups is None else self.groups[positions],
+            dependence=self.dependence.subset(positions),
         )
 
     def on_columns(self, values: Floats, include: list[int]) -> "Sample":
@@ -58,7 +58,7 @@ def effective_size(weights: Floats) -> float:
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
-def _vector(name: str, values: Any, length: int, warn: bool = False) -> Any:
+def _vector(name: str, values: ArrayLike, length: int, warn: bool = False) -> np.ndarray:
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked (missing) values. Drop those rows.")
     vector = np.asarray(values)
@@ -72,7 +72,7 @@ def _vector(name: str, values: Any, length: int, warn: bool = False) -> Any:
     return vector
 
 
-def _numbers(name: str, vector: Any) -> Floats:
+def _numbers(name: str, vector: np.ndarray) -> Floats:
     if is_missing(vector).any():
         raise ValueError(f"{name} contains NaN (missing values). Drop those rows.")
     if vector.dtype.kind in "Mm":
@@ -83,7 +83,7 @@ def _numbers(name: str, vector: Any) -> Floats:
         raise ValueError(f"{name} must hold finite numbers. {error}") from None
 
 
-def read_weights(sample_weight: Any, length: int) -> Floats:
+def read_weights(sample_weight: ArrayLike | None, length: int) -> Floats:
     """One weight for each row of X, the largest being 1."""
     if sample_weight is None:
         return np.ones(length)
@@ -97,7 +97,7 @@ def read_weights(sample_weight: Any, length: int) -> Floats:
     return np.where(weights > 1e-100, weights, 0.0)
 
 
-def _read_labels(vector: Any) -> tuple[Any, Floats]:
+def _read_labels(vector: np.ndarray) -> tuple[np.ndarray, Floats]:
     if is_missing(vector).any():
         raise ValueError("y contains NaN (missing labels). Drop those rows.")
     if vector.dtype.kind == "f":
@@ -111,7 +111,7 @@ def _read_labels(vector: Any) -> tuple[Any, Floats]:
     return classes, codes.astype(np.float64)
 
 
-def _read_groups(groups: Any, length: int, rows: Integers) -> Integers:
+def _read_groups(groups: ArrayLike, length: int, rows: Integers) -> Integers:
     labels = _vector("groups", groups, length)[rows]
     if is_missing(labels).any():
         raise ValueError("groups has missing values. Give each such row a group of its own.")
@@ -119,20 +119,21 @@ def _read_groups(groups: Any, length: int, rows: Integers) -> Integers:
     return np.unique(sortable, return_inverse=True)[1]
 
 
-def _read_dependence(
-    cov_type: Any, groups: Any, length: int, rows: Integers
-) -> tuple[str, Integers | None]:
-    one_of("cov_type", cov_type, ("robust", "classical", "cluster", "hac"))
+def _declared_dependence(
+    cov_type: str, groups: ArrayLike | None, length: int, rows: Integers
+) -> Dependence | None:
+    """None leaves it to the data."""
+    one_of("cov_type", cov_type, ("auto", "robust", "classical", "cluster", "hac"))
     if groups is None:
         if cov_type == "cluster":
             raise ValueError("cov_type='cluster' needs groups= in fit.")
-        return cov_type, None
+        return None if cov_type == "auto" else Dependence(cov_type)
     if cov_type in ("classical", "hac"):
         raise ValueError(f"groups= asks for clustered errors, but cov_type is {cov_type!r}.")
-    codes = _read_groups(groups, length, rows)
-    if codes.max() < 1:
+    labels = _read_groups(groups, length, rows)
+    if labels.max() < 1:
         raise ValueError("groups must hold at least two groups.")
-    return "cluster", codes
+    return Dependence("cluster", labels)
 
 
 def _check_included(sample: Sample) -> None:
@@ -148,15 +149,16 @@ def _check_included(sample: Sample) -> None:
 
 
 def read_sample(
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
-    groups: Any = None,
-    covariates: Any = None,
+    X: Table,
+    y: ArrayLike | None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    covariates: Table = None,
     *,
-    include: Any = None,
-    controls: Any = None,
-    cov_type: Any = "robust",
+    include: ColumnList = None,
+    controls: ColumnList = None,
+    cov_type: str = "auto",
+    loss: str = "squared_error",
     binary: bool = False,
 ) -> Sample:
     if y is None:
@@ -178,12 +180,11 @@ def read_sample(
     design = terms.design(matrix, covariates, rows)
     require_independent(design, terms.labels(matrix.names))
     included = matrix.positions("include", include)
-    cov_type, codes = _read_dependence(cov_type, groups, length, rows)
-    if cov_type == "robust":
-        codes = group_copies(matrix, rows, response, design)
-        cov_type = "robust" if codes is None else "repeats"
+    dependence = _declared_dependence(cov_type, groups, length, rows) or detect_dependence(
+        matrix, rows, response, design
+    )
     sample = Sample(
-        matrix, rows, response, weights, design, terms, included, cov_type, codes, classes
+        matrix, rows, response, weights, design, terms, included, dependence, loss, classes
     )
     _check_included(sample)
     return sample

@@ -1,8 +1,7 @@
 """Users' column names, as reports show them."""
 
-from typing import Any
-
 from .._input.matrix import column_name
+from .._types import Names
 
 
 def printable(text: str) -> str:
@@ -10,5 +9,5 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def shown_name(names: Any, column: int) -> str:
+def shown_name(names: Names, column: int) -> str:
     return printable(column_name(names, column))

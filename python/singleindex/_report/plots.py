@@ -1,23 +1,25 @@
 """The three plots. Each draws on the axes given, or on new ones, and returns them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
 
 from .._fitted.intervals import around, link_band
 from .._fitted.model import FittedModel
-from .._stages.penalized import PenaltyPath
-from .._stages.screen import SearchPath
-from .._types import Floats
+from .._selection.penalized import PenaltyPath
+from .._selection.search import SearchPath
+from .._types import Floats, Integers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_COEFS = 20
 _MOST_STEPS = 30
 _LONGEST_LABEL = 32
 
 
-def _axes(ax: Any) -> Any:
+def _axes(ax: "Axes | None") -> "Axes":
     if ax is not None:
         return ax
     try:
@@ -34,35 +36,35 @@ def _short(label: str) -> str:
 
 
 def plot_link(
-    model: FittedModel, points: tuple[Floats, Floats] | None, alpha: float, ax: Any
-) -> Any:
+    model: FittedModel, points: tuple[Floats, Floats] | None, alpha: float, ax: "Axes | None"
+) -> "Axes":
     ax = _axes(ax)
-    shown = special.expit if model.logistic else np.asarray
     if points is not None:
         ax.scatter(*points, s=10, color="0.45", alpha=0.4, linewidths=0, label="Data")
     lower, upper = model.index_range
     z = np.linspace(lower, upper, 300) if upper > lower else np.array([lower - 1, lower + 1])
-    ax.plot(z, shown(model.link(z)), color="C0", linewidth=2, label="Fitted link")
+    ax.plot(z, model.mean(model.link(z)), color="C0", linewidth=2, label="Fitted link")
     if model.inference is not None:
         # The band may flare where data are thin; the data and the curve set the view.
         view = ax.get_ylim()
-        band = shown(link_band(model, z, alpha)).T
+        band = model.mean(link_band(model, z, alpha)).T
         ax.fill_between(
             z, *band, color="C0", alpha=0.25, linewidth=0, label=f"{100 * (1 - alpha):g}% band"
         )
         if points is not None:
             ax.set_ylim(view)
-    response = "Probability" if model.logistic else "Response"
     adjusted = ", at average controls" if len(model.control_coefs) else ""
     ax.set(
         xlabel="Index" if upper > lower else "Index (no variable selected)",
-        ylabel=response + adjusted,
+        ylabel=model.traits.mean_name + adjusted,
     )
     ax.legend(frameon=False)
     return ax
 
 
-def plot_coef(model: FittedModel, label: Callable[[int], str], alpha: float, ax: Any) -> Any:
+def plot_coef(
+    model: FittedModel, label: Callable[[int], str], alpha: float, ax: "Axes | None"
+) -> "Axes":
     ax = _axes(ax)
     inference, single = model.inference, len(model.support) == 1
     estimates = model.effects if single else model.std_coef
@@ -90,7 +92,9 @@ def plot_coef(model: FittedModel, label: Callable[[int], str], alpha: float, ax:
     return ax
 
 
-def plot_search(path: SearchPath, support: Any, label: Callable[[int], str], ax: Any) -> Any:
+def plot_search(
+    path: SearchPath, support: Integers, label: Callable[[int], str], ax: "Axes | None"
+) -> "Axes":
     ax = _axes(ax)
     steps = np.arange(len(path.column))
     kept = path.added & np.isin(path.column, support)
@@ -112,7 +116,7 @@ def plot_search(path: SearchPath, support: Any, label: Callable[[int], str], ax:
     return ax
 
 
-def plot_penalty(path: PenaltyPath, ax: Any) -> Any:
+def plot_penalty(path: PenaltyPath, ax: "Axes | None") -> "Axes":
     ax = _axes(ax)
     for degree, alphas, values in zip(path.degrees, path.alphas, path.values, strict=True):
         ax.plot(alphas, values, label=f"Degree {degree}")

@@ -3,10 +3,10 @@
 import html
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -14,10 +14,13 @@ from scipy import special
 from .._fitted.intervals import NO_STANDARD_ERRORS, around
 from .._fitted.model import FittedModel
 from .._fitted.result import Result
+from .._inference.findings import STAND_IN_CORRELATION
 from .._input.matrix import column_name
-from .._stages.findings import STAND_IN_CORRELATION
-from .._types import Floats
+from .._types import Floats, Integers, Names
 from .names import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_ROWS = 40
 _MOST_LISTED = 8
@@ -25,9 +28,22 @@ _COV_TYPES = {
     "robust": "robust (HC3)",
     "classical": "classical",
     "cluster": "clustered",
-    "repeats": "clustered",
     "hac": "HAC",
 }
+_DETECTED = {
+    "copies": "Some rows are copies or near copies of others, so each row and its copies count as "
+    "one cluster. If they are separate observations, pass cov_type='robust'.",
+    "series": "Neighbouring rows are correlated, so they count as a time series. If they are "
+    "independent, pass cov_type='robust'; if they are in clusters, pass groups=.",
+}
+_FAILURES = {
+    "iteration_limit": "it reached its limit on iterations",
+    "line_search_failed": "no step lowered the loss, though the gradient is not zero",
+}
+
+
+def failure(result: Result) -> str:
+    return f"The fit did not converge: {_FAILURES[result.stop_reason]}."
 
 
 @dataclass(frozen=True)
@@ -67,7 +83,7 @@ class Summary:
         What to bear in mind when reading the table.
     """
 
-    def __init__(self, title: str, result: Result, names: Any, alpha: float) -> None:
+    def __init__(self, title: str, result: Result, names: Names, alpha: float) -> None:
         self._title = title
         self._model = model = result.model
         self._alpha = alpha
@@ -79,16 +95,25 @@ class Summary:
         errors = model.inference
         self._tables = {
             "index": self._table(
-                "Index", variables, model.coef, errors and errors.coef_stderr, order, model.std_coef
+                "Index",
+                variables,
+                model.coef,
+                errors.coef_stderr if errors else None,
+                order,
+                model.std_coef,
             ),
             "effect": self._table(
-                "Marginal effects", variables, model.effects, errors and errors.effect_stderr, order
+                "Marginal effects",
+                variables,
+                model.effects,
+                errors.effect_stderr if errors else None,
+                order,
             ),
             "control": self._table(
                 "Controls",
                 model.controls.labels(names),
                 model.control_coefs,
-                errors and errors.control_stderr,
+                errors.control_stderr if errors else None,
                 slice(None),
             ),
         }
@@ -98,15 +123,15 @@ class Summary:
         title: str,
         names: list[str],
         estimates: Floats,
-        stderr: Any,
-        order: Any,
+        stderr: Floats | None,
+        order: Integers | slice,
         standardized: Floats | None = None,
     ) -> _Table:
         columns, headings = {"coef": estimates}, ["coef"]
         if standardized is not None:
             columns["std_coef"] = standardized
             headings.append("std coef")
-        if inference := self._model.inference:
+        if (inference := self._model.inference) and stderr is not None:
             tested = estimates, stderr
             if standardized is not None:
                 tested = standardized, inference.std_coef_stderr
@@ -140,7 +165,7 @@ class Summary:
             table.cells() for key, table in self._tables.items() if table.names and key != hidden
         ]
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pd.DataFrame":
         """The estimates as a pandas data frame, one row for each variable and control.
 
         `role` is "index" or "control". The columns that start with `effect` describe a variable's
@@ -186,7 +211,7 @@ class Summary:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        def row(cells: Any, tag: str = "td") -> str:
+        def row(cells: Sequence[str], tag: str = "td") -> str:
             rest = "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells[1:])
             return f'<tr><th style="text-align:left">{html.escape(cells[0])}</th>{rest}</tr>'
 
@@ -201,10 +226,10 @@ class Summary:
 
 
 def _facts(model: FittedModel) -> list[tuple[str, str]]:
-    errors = _COV_TYPES.get(model.inference.cov_type, "unknown") if model.inference else "none"
+    errors = _COV_TYPES[model.inference.cov_type] if model.inference else "none"
     return [
         ("Observations", f"{model.n_samples:,}"),
-        ("Deviance explained" if model.logistic else "R-squared", f"{model.explained:.3f}"),
+        (model.traits.explained_name, f"{model.explained:.3f}"),
         ("Columns", f"{model.n_features:,}"),
         ("Link degree", str(len(model.link.coefs) - 1)),
         ("Selected", f"{len(model.support):,}"),
@@ -241,7 +266,7 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
         notes.append("No variable was selected, so the link is a constant.")
     if model.inference is None:
         notes.append(NO_STANDARD_ERRORS)
-    elif result.selected and len(model.support):
+    elif result.data_chose_support and len(model.support):
         notes.append(
             "Intervals and p-values are conditional on the selected set. For p-values that allow "
             "for the search, use split_pvalues()."
@@ -256,16 +281,13 @@ def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
             "One index is not enough: the residuals still depend on "
             f"{_listed([label(j) for j in findings.leftover])}."
         )
-    if model.inference is not None and model.inference.cov_type == "repeats":
-        notes.append(
-            "Some rows are copies of others, so each row and its copies count as one cluster. If "
-            "they are separate observations, pass groups=range(len(y))."
-        )
+    if result.detected:
+        notes.append(_DETECTED[result.detected])
     if result.wild_cells:
         cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
         notes.append(f"Left out for a value far outside its column's range: {cells}.")
     if result.capped:
         notes.append("The search stopped at its limit on variables while the fit was improving.")
     if not result.converged:
-        notes.append("The fit did not converge; its estimates are approximate.")
+        notes.append(f"{failure(result)} Its estimates are approximate.")
     return notes

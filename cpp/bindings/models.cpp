@@ -1,0 +1,138 @@
+#include "record.hpp"
+#include "singleindex/model/linearization.hpp"
+#include "singleindex/model/refine.hpp"
+
+namespace singleindex::bindings {
+namespace {
+
+using Pair = std::pair<double, double>;
+
+void bind_link(py::module_& module) {
+  py::class_<Link>(module, "Link", py::module_local())
+      .def(py::init([](double center, double scale, Pair joins, Pair held, Vector coefs) {
+             require(coefs.size() > 0, "a link needs a coefficient");
+             return Link{
+                 center, scale, {joins.first, joins.second}, {held.first, held.second}, coefs};
+           }),
+           "center"_a, "scale"_a, "joins"_a, "held"_a, "coefs"_a)
+      .def_readonly("center", &Link::center)
+      .def_readonly("scale", &Link::scale)
+      .def_readonly("coefs", &Link::coefs)
+      .def_property_readonly("joins",
+                             [](const Link& g) { return Pair(g.joins.lower, g.joins.upper); })
+      .def_property_readonly("held", [](const Link& g) { return Pair(g.held.lower, g.held.upper); })
+      .def("evaluate", &Link::evaluate, "z"_a, "derivative"_a = 0, WithoutGil())
+      .def(
+          "basis",
+          [](const Link& link, const VectorView& z) {
+            Matrix terms(z.size(), link.coefs.size());
+            link.basis(z, 0, terms);
+            return terms;
+          },
+          "z"_a, WithoutGil());
+}
+
+// A method that takes one predictor for each row.
+template <class Result, class... Rest>
+auto on_rows(Result (Family::*method)(const Vector&, Rest...) const) {
+  return [method](const Family& family, const Vector& eta, Rest... rest) {
+    require(eta.size() == family.rows(), "there must be one predictor for each response");
+    return (family.*method)(eta, rest...);
+  };
+}
+
+void bind_family(py::module_& module) {
+  bind_record<Traits>(module, "Traits", Field{"additive", &Traits::additive},
+                      Field{"mean_name", &Traits::mean_name},
+                      Field{"explained_name", &Traits::explained_name},
+                      Field{"loss_name", &Traits::loss_name});
+  bind_record<Derivatives>(module, "Derivatives", Field{"score", &Derivatives::score},
+                           Field{"curvature", &Derivatives::curvature},
+                           Field{"working", &Derivatives::working});
+  py::classh<Family>(module, "Family", py::module_local())
+      .def_property_readonly("traits", &Family::traits)
+      .def("deviance", on_rows(&Family::deviance), "eta"_a)
+      .def("derivatives", on_rows(&Family::derivatives), "eta"_a)
+      .def("score_variance", on_rows(&Family::score_variance), "eta"_a, "parameters"_a)
+      .def("mean", &Family::mean, "eta"_a, "derivative"_a = 0)
+      .def("resistant", &Family::resistant);
+  module.def("make_family", make_family, "name"_a, "response"_a, "weights"_a);
+}
+
+void bind_fit(py::module_& module) {
+  py::class_<Problem>(module, "Problem", py::module_local())
+      .def(py::init([](SharedFamily family, Matrix controls, SharedDependence dependence,
+                       double tolerance) {
+             Problem problem(family, std::move(controls), dependence, interruptible());
+             problem.tolerance = tolerance;
+             return problem;
+           }),
+           "family"_a, "controls"_a, "dependence"_a, "tolerance"_a = 1e-9);
+  module.def(
+      "constant_predictor", [](const Problem& problem) { return Model::constant(problem).eta; },
+      "problem"_a, WithoutGil());
+
+  py::enum_<Stop>(module, "Stop", py::module_local())
+      .value("converged", Stop::kConverged)
+      .value("iteration_limit", Stop::kIterationLimit)
+      .value("line_search_failed", Stop::kLineSearchFailed);
+
+  py::class_<Jacobian>(module, "Jacobian", py::module_local())
+      .def_readonly("values", &Jacobian::values)
+      .def_readonly("slope", &Jacobian::slope)
+      .def_property_readonly("tangent_basis",
+                             [](const Jacobian& all) { return all.tangent_bases.back(); });
+
+  py::class_<Fit>(module, "Fit", py::module_local())
+      .def_property_readonly("family", [](const Fit& fit) { return fit.problem.family; })
+      .def_property_readonly("theta", [](const Fit& fit) { return fit.model.last().theta; })
+      .def_property_readonly("link", [](const Fit& fit) { return fit.model.last().link; })
+      .def_property_readonly("z", [](const Fit& fit) { return fit.model.last().z; })
+      .def_property_readonly("control_coefs",
+                             [](const Fit& fit) { return fit.model.control_coefs; })
+      .def_property_readonly("eta", [](const Fit& fit) { return fit.model.eta; })
+      .def_property_readonly("stop", [](const Fit& fit) { return fit.model.stop; })
+      .def(
+          "jacobian", [](const Fit& fit) { return Jacobian(fit.problem, fit.model); }, WithoutGil())
+      .def(
+          "link_basis",
+          [](const Fit& fit, int derivative) {
+            const Term& term = fit.model.last();
+            Matrix terms(term.z.size(), term.link.coefs.size());
+            term.basis(derivative, terms);
+            return terms;
+          },
+          "derivative"_a, WithoutGil())
+      .def(
+          "with_degree",
+          [](const Fit& fit, const Problem& problem, Index degree) {
+            return with_degree({problem, fit.model}, degree);
+          },
+          "problem"_a, "degree"_a, WithoutGil());
+
+  bind_record<RefineOptions>(module, "RefineOptions",
+                             Field{"lowest_degree", &RefineOptions::lowest_degree},
+                             Field{"highest_degree", &RefineOptions::highest_degree},
+                             Field{"start_degree", &RefineOptions::start_degree},
+                             Field{"only_degrees", &RefineOptions::only_degrees},
+                             Field{"polynomial_tails", &RefineOptions::polynomial_tails},
+                             Field{"move_index", &RefineOptions::move_index});
+  module.def(
+      "refine",
+      [](const Problem& problem, const MatrixView& x, const Vector& theta,
+         const RefineOptions& options) {
+        require(x.rows() == problem.rows(), "there must be one response for each row");
+        return refine(problem, variables_of(x), theta, options);
+      },
+      "problem"_a, "x"_a, "theta"_a, "options"_a, WithoutGil());
+}
+
+}  // namespace
+
+void bind_models(py::module_& module) {
+  bind_link(module);
+  bind_family(module);
+  bind_fit(module);
+}
+
+}  // namespace singleindex::bindings

@@ -1,0 +1,45 @@
+#include <pybind11/functional.h>
+
+#include "record.hpp"
+#include "singleindex/penalized/path.hpp"
+
+namespace singleindex::bindings {
+
+void bind_paths(py::module_& module) {
+  py::enum_<PenaltyFamily::Kind>(module, "PenaltyKind", py::module_local())
+      .value("lasso", PenaltyFamily::Kind::kLasso)
+      .value("scad", PenaltyFamily::Kind::kScad)
+      .value("mcp", PenaltyFamily::Kind::kMcp);
+  bind_record<PenaltyFamily>(
+      module, "Penalty", Field{"kind", &PenaltyFamily::kind},
+      Field{"concavity", &PenaltyFamily::concavity}, Field{"l1_ratio", &PenaltyFamily::l1_ratio},
+      Field{"factors", &PenaltyFamily::factors}, Field{"standardize", &PenaltyFamily::standardize});
+  bind_record<PathOptions>(
+      module, "PathOptions", Field{"penalty", &PathOptions::penalty},
+      Field{"alphas", &PathOptions::alphas}, Field{"relative", &PathOptions::relative},
+      Field{"tolerance", &PathOptions::tolerance}, Field{"degree", &PathOptions::degree});
+
+  py::class_<PathPoint>(module, "PathPoint", py::module_local())
+      .def_readonly("alpha", &PathPoint::alpha)
+      .def_property_readonly("columns",
+                             [](const PathPoint& point) {
+                               return py::array_t<Index>(length(point.columns),
+                                                         point.columns.data());
+                             })
+      .def_readonly("coefs", &PathPoint::coefs)
+      .def_readonly("centers", &PathPoint::centers)
+      .def_readonly("link", &PathPoint::link)
+      .def_readonly("control_coefs", &PathPoint::control_coefs)
+      .def_readonly("converged", &PathPoint::converged);
+
+  using IsEnough = std::function<bool(const PathPoint&)>;
+  module.def(
+      "penalized_path",
+      [](const BlockSource& source, const Problem& problem, const PathOptions& options,
+         const std::optional<IsEnough>& is_enough) {
+        return penalized_path(source, problem, options, is_enough ? *is_enough : IsEnough());
+      },
+      "source"_a, "problem"_a, "options"_a, "is_enough"_a = py::none(), WithoutGil());
+}
+
+}  // namespace singleindex::bindings

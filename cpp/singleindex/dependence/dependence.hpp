@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "singleindex/base/types.hpp"
+
+namespace singleindex {
+
+// The variance of a standardised column once it is whitened: base + slope * its roughness.
+struct WhitenedVariance {
+  double base = 1;
+  double slope = 0;
+};
+
+// A working covariance of the rows, fitted to some residuals, and the map W that undoes it. W is
+// scaled so that the whitened residuals have the variance that the plain ones had.
+struct Whitening {
+  double parameter = 0;
+  double scale = 1;
+  // What the covariance adds to -2 log-likelihood, beside independent rows of one variance.
+  double misfit = 0;
+  WhitenedVariance variance;
+};
+
+// How rows depend on each other. This class itself stands for independent rows.
+//
+// Whitening removes the dependence that a working model describes. Pooling sums over units, such
+// as clusters, that are taken as independent of each other whether or not that model is right.
+class Dependence {
+ public:
+  virtual ~Dependence() = default;
+
+  virtual bool independent() const { return true; }
+  // How many independent values the rows could give for a column.
+  virtual Index units(Index rows) const { return rows; }
+
+  virtual Whitening estimate(const Vector& /*residual*/) const { return {}; }
+  // Multiplies each column by W, or by its transpose.
+  virtual void whiten(const Whitening&, Eigen::Ref<Matrix> /*columns*/) const {}
+  virtual void whiten_transposed(const Whitening& by, Eigen::Ref<Matrix> columns) const {
+    whiten(by, columns);
+  }
+  // One row for each unit.
+  virtual Matrix pool(Matrix columns) const { return columns; }
+  // The mean square of the contrasts that whitening keeps, in a standardised column.
+  virtual double roughness(const VectorView& /*column*/) const { return 0; }
+};
+
+using SharedDependence = std::shared_ptr<const Dependence>;
+
+SharedDependence independent_rows();
+// A random intercept for each cluster. The labels count from zero, and each is used.
+SharedDependence clustered_rows(Indices labels);
+// A first-order autoregression down the rows, pooled over short stretches.
+SharedDependence serial_rows();
+
+}  // namespace singleindex

@@ -1,0 +1,62 @@
+// The likelihood of labels 0 and 1, whose log-odds are the predictor.
+
+#include <cmath>
+
+#include "singleindex/family/family.hpp"
+
+namespace singleindex {
+namespace {
+
+// A standard deviation of 10, which keeps the fit finite when the classes separate.
+constexpr double kPriorPrecision = 0.01;
+// Odds are believed up to this many times the number of rows.
+constexpr double kOddsPerRow = 20;
+// Bounds the working residual of a row that the fit gets wrong with near certainty.
+constexpr double kLeastCurvature = 1e-6;
+
+Eigen::ArrayXd logistic(const Eigen::ArrayXd& eta) { return 1 / (1 + (-eta).min(700.0).exp()); }
+
+class LogLoss final : public Family {
+ public:
+  using Family::Family;
+
+  Traits traits() const override {
+    return {false, "Probability", "Deviance explained", "deviance"};
+  }
+
+  Vector deviance(const Vector& eta) const override {
+    const auto e = eta.array();
+    return 2 * (e.max(0.0) - response().array() * e + (1 + (-e.abs()).exp()).log());
+  }
+
+  Derivatives derivatives(const Vector& eta) const override {
+    const Eigen::ArrayXd p = logistic(eta), variance = p * (1 - p);
+    return {response().array() - p, variance, variance.max(kLeastCurvature)};
+  }
+
+  Vector mean(const Vector& eta, int derivative) const override {
+    const Eigen::ArrayXd p = logistic(eta);
+    if (derivative == 0) return p;
+    const Eigen::ArrayXd q = logistic(-eta);
+    return derivative == 1 ? Vector(p * q) : Vector(p * q * (q - p));
+  }
+
+  double start() const override {
+    const double share = (weights().dot(response()) + 0.5) / (rows() + 1);
+    return std::log(share / (1 - share));
+  }
+
+  double misfit(double total) const override { return total / dispersion(total); }
+  double dispersion(double) const override { return rows() / effective_rows(); }
+  Vector score_variance(const Vector& eta, Index) const override { return mean(eta, 1); }
+  double prior_precision() const override { return kPriorPrecision; }
+  double predictor_bound() const override { return std::log(kOddsPerRow * rows()); }
+};
+
+}  // namespace
+
+SharedFamily log_loss(Vector response, Vector weights) {
+  return std::make_shared<LogLoss>(std::move(response), std::move(weights));
+}
+
+}  // namespace singleindex

@@ -1,0 +1,83 @@
+#include "singleindex/model/linearization.hpp"
+
+#include "singleindex/base/cross.hpp"
+
+namespace singleindex {
+namespace {
+
+Index turns(const Term& term) { return std::max<Index>(term.size() - 1, 0); }
+
+// Each variable moves without its part along z, and the strongest is left out. That keeps the
+// spread of z, and so the joins in their place. Limiting z stops far rows from ruling the split.
+Matrix write_turns(const Term& term, const Vector& slope, Eigen::Ref<Matrix> out) {
+  Matrix basis = Matrix::Zero(term.size(), turns(term));
+  if (basis.cols() == 0) return basis;
+  Vector along = term.z.cwiseMax(term.link.joins.lower).cwiseMin(term.link.joins.upper);
+  along.array() -= along.mean();
+  const double whole = along.dot(term.z);
+  Index pivot;
+  term.theta.cwiseAbs().maxCoeff(&pivot);
+  for (Index turn = 0; turn < basis.cols(); ++turn) {
+    const Index j = turn + (turn >= pivot);
+    const Vector& x = *term.variables[j].values;
+    const double share = whole > 0 ? x.dot(along) / whole : 0;
+    basis.col(turn) = -share * term.theta;
+    basis(j, turn) += 1;
+    out.col(turn) = slope.cwiseProduct(x - share * term.z);
+  }
+  return basis;
+}
+
+}  // namespace
+
+Jacobian::Jacobian(const Problem& problem, const Model& model) {
+  Index next = model.linear_size(), size = next;
+  for (const Term& term : model.terms) size += turns(term);
+  values.resize(problem.rows(), size);
+  model.design(problem, values.leftCols(next));
+  for (const Term& term : model.terms) {
+    slope = term.slope();
+    tangent_bases.push_back(write_turns(term, slope, values.middleCols(next, turns(term))));
+    next += turns(term);
+  }
+}
+
+Linearization::Linearization(const Problem& problem, const Model& model)
+    : working(problem, model.eta),
+      jacobian(problem, model),
+      residual(working.weighed(working.residual)) {
+  working.weigh(jacobian.values);
+  Matrix products = gram(jacobian.values);
+  Vector gradient = cross(jacobian.values, residual);
+  const double prior = problem.family->prior_precision();
+  products.diagonal().head(model.linear_size()).array() += prior;
+  gradient.head(model.linear_size()) -= prior * model.linear_coefs();
+  factor = Cholesky(products);
+  coordinates = factor.whiten(gradient);
+}
+
+std::vector<Vector> Linearization::index_steps(const Vector& step) const {
+  const Vector coefs = factor.unwhiten(step);
+  std::vector<Vector> changes(jacobian.tangent_bases.size());
+  for (Index t = length(changes) - 1, end = coefs.size(); t >= 0; --t) {
+    const Matrix& basis = jacobian.tangent_bases[t];
+    end -= basis.cols();
+    changes[t] = basis * coefs.segment(end, basis.cols());
+  }
+  return changes;
+}
+
+Vector Linearization::wald(const Vector& theta) const {
+  const Matrix& basis = jacobian.tangent_bases.back();
+  Matrix effects = Matrix::Zero(jacobian.values.cols(), theta.size());
+  effects.bottomRows(basis.cols()) = basis.transpose();
+  const Vector variances = factor.whiten(effects).colwise().squaredNorm();
+  // A coefficient with no variance is one that the Jacobian does not determine.
+  return (variances.array() > 0).select(theta.cwiseAbs2().cwiseQuotient(variances), 0);
+}
+
+Vector Linearization::outside(const Vector& weighed) const {
+  return weighed - jacobian.values * factor.solve(cross(jacobian.values, weighed));
+}
+
+}  // namespace singleindex

@@ -1,0 +1,216 @@
+#include "singleindex/search/entry_test.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "singleindex/base/cross.hpp"
+#include "singleindex/base/quantile.hpp"
+#include "singleindex/search/permutation.hpp"
+#include "singleindex/search/tuning.hpp"
+
+namespace singleindex {
+namespace {
+
+bool settles(double statistic, const TestOptions& options) {
+  return options.critical_value > 0 && statistic >= options.critical_value;
+}
+
+// The chi-squared value with the tail of this squared t, by Wallace's (1959) approximation.
+double from_t(double squared, double freedom) {
+  if (!(freedom > 0)) return 0;
+  return square((8 * freedom + 1) / (8 * freedom + 3)) * freedom * std::log1p(squared / freedom);
+}
+
+// The statistic of a curve of this degree, as that of a line which has all of the level.
+double less_degrees(double value, Index degree) {
+  return on_one_freedom(value, degree) + 2 * (degree - 1) * std::log(tuning::kDegreeShare);
+}
+
+// For a variable with most of its spread in one unit. That unit's residual is the k-th largest with
+// chance 1 / n, and charging k² / n keeps the sum over k near that. The other units' correlation is
+// independent evidence.
+double single_unit_pvalue(const Vector& a, const Vector& b, const Vector& residuals) {
+  Index furthest;
+  if (2 * a.cwiseAbs2().maxCoeff(&furthest) < a.squaredNorm()) return 1;
+  const double rank = (residuals.array().abs() >= std::abs(residuals[furthest])).count();
+  Indices others(a.size());
+  std::iota(others.begin(), others.end(), 0);
+  others.erase(others.begin() + furthest);
+  const Vector rest = a(others).array() - a(others).mean();
+  const double z = std::copysign(std::sqrt(permutation_statistic(rest, b(others))),
+                                 rest.dot(b(others)) * a[furthest] * b[furthest]);
+  return square(rank) / a.size() * std::erfc(z / std::sqrt(2.0)) / 2;
+}
+
+}  // namespace
+
+double on_one_freedom(double value, Index freedom) {
+  if (freedom <= 1) return value;
+  if (value <= freedom) return 0;
+  // Far out, the tail on m degrees is (x / 2)^(m / 2 - 1) exp(-x / 2) / Gamma(m / 2).
+  double gammas = freedom % 2 == 0 ? -std::log(kPi) : 0;
+  for (Index m = freedom - 2; m > 0; m -= 2) gammas += 2 * std::log(m / 2.0);
+  return std::clamp(value - (freedom - 1) * std::log(value / 2) + gammas, 0.0, value);
+}
+
+Problem for_testing(Problem problem, const Model& model, const TestOptions& options) {
+  problem.whitens = true;
+  if (!options.variance_weights || model.last().size() == 0) return problem;
+  // The residuals' size, as a line in the fitted mean. It does not depend on the candidate, so a
+  // wrong line costs power and not validity.
+  const Derivatives at = problem.family->derivatives(model.eta);
+  const Eigen::ArrayXd sizes = at.score.cwiseAbs().cwiseQuotient(at.working.cwiseSqrt());
+  const Vector mean = problem.family->mean(model.eta, 0);
+  const Interval central = central_range(mean, tuning::kWinsorizedShare);
+  Eigen::ArrayXd level = mean.cwiseMax(central.lower).cwiseMin(central.upper);
+  level -= level.mean();
+  const double whole = level.square().sum() * sizes.mean();
+  if (whole <= kExactFit) return problem;
+  problem.spread = (1 + (level * sizes).sum() / whole * level).max(tuning::kLeastSpread);
+  return problem;
+}
+
+void Evidence::merge(const Evidence& other) {
+  statistic = std::max(statistic, other.statistic);
+  sandwich = std::max(sandwich, other.sandwich);
+  single_unit = std::min(single_unit, other.single_unit);
+}
+
+EntryTest::EntryTest(Problem problem, const Model& without, const TestOptions& options)
+    : problem_(for_testing(std::move(problem), without, options)),
+      model_(without),
+      options_(options),
+      near_(problem_, without),
+      residual_(near_.outside(near_.residual)) {}
+
+EntryTest::TTest EntryTest::t_test(const Vector& change) const {
+  const Dependence& dependence = *problem_.dependence;
+  const Vector whole = near_.working.weighed(change), u = near_.outside(whole);
+  if (!(u.squaredNorm() > kDistinct * whole.squaredNorm())) return {};
+  // A model that fits exactly leaves only rounding error to explain.
+  if (model_.deviance <= kExactFit * problem_.rows()) return {};
+  const Eigen::ArrayXd scores = dependence.pool(u.cwiseProduct(residual_));
+  const Eigen::ArrayXd sizes = dependence.pool(u.cwiseAbs2());
+  const Eigen::ArrayXd per_size = (sizes > 0).select(sizes.inverse(), 0);
+
+  // Each unit gives one residual along u, less what the model has fitted of it.
+  double used = near_.factor.rank();
+  if (sizes.size() < u.size()) {
+    const Matrix inside = dependence.pool(u.asDiagonal() * near_.jacobian.values);
+    used = (near_.factor.whiten(inside.transpose()).colwise().squaredNorm() * per_size.matrix())(0);
+  }
+  const double free = sizes.size() - used, total = sizes.sum(), explained = square(scores.sum());
+  if (free <= 1) return {};
+  const Eigen::ArrayXd misses = (scores - scores.sum() / total * sizes).square();
+  const double rounding = square(kExactFit) * explained + std::numeric_limits<double>::min();
+  const double classical = total * (misses * per_size).sum() / (free - 1);
+  const double robust = (misses / (1 - sizes / total).max(kExactFit)).sum() * sizes.size() / free;
+  const double sandwich = explained / (robust + rounding);
+  const double effective = std::min(square(total) / sizes.square().sum(), free);
+  return {from_t(explained / (classical + rounding), free - 1), from_t(sandwich, effective - 1),
+          sandwich, free / sizes.size()};
+}
+
+Vector EntryTest::unpredicted(const Vector& x) const {
+  const auto whitened = [&](Matrix columns) {
+    problem_.dependence->whiten(near_.working.whitening, columns);
+    return columns;
+  };
+  if (columns_.size() == 0) {
+    const Index first = problem_.controls.cols() + 1;
+    columns_.resize(x.size(), first + model_.last().size());
+    columns_.leftCols(first) << Vector::Ones(x.size()), problem_.controls;
+    for (Index j = first; j < columns_.cols(); ++j) {
+      columns_.col(j) = *model_.last().variables[j - first].values;
+    }
+    columns_factor_ = Cholesky(gram(whitened(columns_)));
+  }
+  Vector twice = whitened(x);
+  problem_.dependence->whiten_transposed(near_.working.whitening, twice);
+  return x - columns_ * columns_factor_.solve(cross(columns_, twice));
+}
+
+Evidence EntryTest::of(const Vector& x) const {
+  return of(x, near_.jacobian.slope.cwiseProduct(x), 1);
+}
+
+Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom) const {
+  const auto adjusted = [&](double value) { return less_degrees(value, freedom); };
+  const TTest t = t_test(change);
+  Evidence evidence{0, on_one_freedom(t.sandwich, freedom)};
+  if (options_.t_test) evidence.statistic = adjusted(std::min(t.classical, t.robust));
+  if (settles(evidence.statistic, options_)) return evidence;
+  if (adjusted(t.classical) < options_.critical_value / tuning::kDoubt) return evidence;
+
+  // Each unit's score is the product of its size of x, signed, and of its residual along x.
+  const Dependence& dependence = *problem_.dependence;
+  Vector own = unpredicted(x);
+  const Vector scores = dependence.pool(
+      near_.working.weighed(near_.jacobian.slope.cwiseProduct(own)).cwiseProduct(residual_));
+  dependence.whiten(near_.working.whitening, own);
+  const Eigen::ArrayXd sizes = dependence.pool(own.cwiseAbs2()).cwiseSqrt();
+  const Eigen::ArrayXd a = (dependence.pool(own).array() < 0).select(-sizes, sizes);
+  const Eigen::ArrayXd b = (sizes > 0).select(scores.array() / a, 0);
+  const double permuted =
+      options_.permutation_test ? t.free_share * permutation_statistic(a, b) : 0;
+  evidence.statistic = std::max(evidence.statistic, adjusted(permuted));
+  // A fitted curve is furthest out where it chose to be, so only a column has this test.
+  if (freedom == 1 && evidence.statistic < options_.critical_value &&
+      t.classical >= options_.critical_value) {
+    const Vector plain = dependence.pool(residual_.cwiseQuotient(near_.working.root));
+    evidence.single_unit = single_unit_pvalue(a, b, plain);
+  }
+  return evidence;
+}
+
+Evidence EntryTest::of(const Model& with, Index position) const {
+  const Term& term = with.last();
+  const Vector& x = *term.variables[position].values;
+  if (term.size() > 1) {
+    Evidence evidence = of(x, with.eta - model_.eta, 1);
+    if (!settles(evidence.statistic, options_) || evidence.sandwich < tuning::kMeanCheck) {
+      evidence.merge(of(x));
+    }
+    return evidence;
+  }
+  // Without its only variable the index is gone, so the whole curve is on trial, or the line.
+  const Vector curve = term.link.evaluate(term.z);
+  Evidence evidence = of(x);
+  evidence.merge(of(curve, curve, term.shape.degree));
+  return evidence;
+}
+
+Evidence evidence_for(const Problem& problem, const Model& model, Index position,
+                      const TestOptions& options) {
+  const Model rough = model.drop(problem, position, model.last().shape);
+  const Evidence first = EntryTest(problem, rough, options).of(model, position);
+  // The test projects out the Jacobian, and so is right to first order without a refit.
+  if (settles(first.statistic / tuning::kDoubt, options)) return first;
+  const Model refitted = rough.refit(problem, tuning::kSteps);
+  Evidence evidence =
+      rough.last().size() < 2 ? first : EntryTest(problem, refitted, options).of(model, position);
+  if (!problem.whitens || problem.dependence->independent()) return evidence;
+
+  // Without a variable that cointegrates, the residuals have a unit root, and differences show
+  // little. So it is also tested under the larger model's whitening. Under the null that would
+  // be too kind, so the likelihood ratio must agree. Its tail is Dickey and Fuller's, which is
+  // under that of twice a chi-squared.
+  Problem larger = problem;
+  larger.whitening = WorkingProblem(problem, model.eta).whitening;
+  Evidence other = EntryTest(larger, refitted, options).of(model, position);
+  const Index bends = rough.last().size() > 0 ? 0 : model.last().shape.degree - 1;
+  const double ratio = less_degrees((refitted.misfit - model.misfit) / 2, bends + 1);
+  if (ratio >= options.critical_value)
+    evidence.merge({std::min(other.statistic, ratio), other.sandwich});
+  return evidence;
+}
+
+Vector test_statistics(const Fit& fit) {
+  Vector statistics(fit.model.last().size());
+  for (Index j = 0; j < statistics.size(); ++j) {
+    statistics[j] = evidence_for(fit.problem, fit.model, j, {}).statistic;
+  }
+  return statistics;
+}
+
+}  // namespace singleindex

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "singleindex/model/linearization.hpp"
+#include "singleindex/model/refine.hpp"
+#include "singleindex/search/options.hpp"
+
+namespace singleindex {
+
+// What the data say for a variable. Each statistic is on the scale of chi-squared with one degree
+// of freedom, after allowing for the degrees of freedom that it really has.
+struct Evidence {
+  // The better of the permutation test and the t test.
+  double statistic = 0;
+  // The square of the robust t alone, which says whether the variable moves the mean.
+  double sandwich = 0;
+  // Where the classical t passes and the others do not: a p-value for the large residual of the
+  // unit where the variable is furthest out, and for the other units' agreeing with it.
+  double single_unit = 1;
+
+  void merge(const Evidence& other);
+};
+
+struct TestOptions {
+  // If positive, only as much is computed as it takes to compare the statistic with this value.
+  double critical_value = 0;
+  bool t_test = true;
+  bool permutation_test = true;
+  bool variance_weights = true;
+};
+
+// The problem as the test weighs its rows at this model: whitened, and by their precision where
+// the noise grows with the mean.
+Problem for_testing(Problem problem, const Model& model, const TestOptions& options);
+
+// Judges variables that a fitted model lacks, each by its own score. The rows are whitened by the
+// model's residuals, and scores are pooled over the units of the problem's Dependence.
+//
+// Two tests are run, and either may pass, since each is conservative where the other is sharp:
+//  - The permutation test pairs the variable, less what the model's own columns predict of it, with
+//    slope times residual. It assumes nothing of either distribution, but cannot reach a small
+//    level from a few units.
+//  - The t test takes the smaller of the classical t and the robust one (CR2, with Satterthwaite's
+//    degrees of freedom). It fails when a few units hold the evidence, as rare carriers do.
+class EntryTest {
+ public:
+  // The model must outlive the test.
+  EntryTest(Problem problem, const Model& without, const TestOptions& options);
+
+  const Linearization& near() const { return near_; }
+
+  // For a step of the index towards x.
+  Evidence of(const Vector& x) const;
+  // For x, where a refit with it has changed the predictor by `change`, using `freedom` parameters.
+  Evidence of(const Vector& x, const Vector& change, Index freedom) const;
+  // The same for the model with the variable at `position` in it.
+  Evidence of(const Model& with, Index position) const;
+
+ private:
+  struct TTest {
+    double classical = 0, robust = 0, sandwich = 0;
+    double free_share = 0;  // Of the units, once the model has used some up.
+  };
+
+  TTest t_test(const Vector& change) const;
+  Vector unpredicted(const Vector& x) const;
+
+  Problem problem_;
+  const Model& model_;
+  TestOptions options_;
+  Linearization near_;
+  Vector residual_;  // Weighed, and orthogonal to the Jacobian.
+  // The model's columns, for unpredicted(). They are prepared on first use.
+  mutable Matrix columns_;
+  mutable Cholesky columns_factor_;
+};
+
+// The evidence for a model's variable, from the fit without it.
+Evidence evidence_for(const Problem& problem, const Model& model, Index position,
+                      const TestOptions& options);
+
+// The statistic of each variable, given the others.
+Vector test_statistics(const Fit& fit);
+
+// The value on one degree of freedom whose tail matches that of `value` on several.
+double on_one_freedom(double value, Index freedom);
+
+}  // namespace singleindex

@@ -1,0 +1,174 @@
+#include "singleindex/search/moves.hpp"
+
+#include <cmath>
+
+#include "singleindex/base/cross.hpp"
+#include "singleindex/search/options.hpp"
+#include "singleindex/search/tuning.hpp"
+
+namespace singleindex {
+namespace {
+
+Vector standardized_index(const Term& term) {
+  const double spread = std::sqrt(term.z.squaredNorm() / term.z.size());
+  return spread > 0 ? Vector(term.z / spread) : term.z;
+}
+
+// Positions of the largest positive gains. Candidates ascend, so near ties go to the lowest.
+Indices best_positions(Vector gains, Index count) {
+  Indices best;
+  while (length(best) < count) {
+    Index leader = -1;
+    for (Index j = 0; j < gains.size(); ++j) {
+      if (gains[j] > (leader < 0 ? 0 : gains[leader] * (1 + kTie))) leader = j;
+    }
+    if (leader < 0) break;
+    best.push_back(leader);
+    // Whatever ties with the leader is a copy of it.
+    gains = (gains.array() >= gains[leader] * (1 - kTie)).select(0, gains);
+  }
+  return best;
+}
+
+Vector appended(const Vector& theta, double value) {
+  Vector longer(theta.size() + 1);
+  longer << theta, value;
+  return longer;
+}
+
+}  // namespace
+
+TangentQuery tangent_query(const Linearization& near, Outliers outliers, Index keep) {
+  const Vector& slope = near.jacobian.slope;
+  Matrix projections = near.jacobian.values * near.factor.inverse_root().transpose();
+  near.working.weigh_transposed(projections);
+  projections.array().colwise() *= slope.array();
+  Vector scores = slope.cwiseProduct(near.working.row_scores()) - projections * near.coordinates;
+  return {{keep},
+          std::move(scores),
+          slope.cwiseProduct(near.working.root).cwiseAbs2(),
+          std::move(projections),
+          near.working.whitening.variance,
+          outliers == Outliers::kAsMeasured};
+}
+
+QuadraticQuery quadratic_query(const Model& model, const WorkingProblem& working, Index keep) {
+  const Vector scores = working.row_scores();
+  return {{keep},
+          scores,
+          scores.cwiseProduct(standardized_index(model.last())),
+          working.whitening.variance};
+}
+
+void append_leaders(const std::vector<Candidate>& leaders, const Indices& support, Index count,
+                    Indices& out) {
+  for (const Candidate& leader : leaders) {
+    if (!contains(support, leader.column) && count-- > 0) out.push_back(leader.column);
+  }
+}
+
+bool is_narrow(const Source& source) { return source.cols() <= 2 * tuning::kShortlist; }
+
+Indices other_columns(const Source& source, const Indices& support) {
+  Indices columns;
+  for (Index j = 0; j < source.cols(); ++j) {
+    if (!contains(support, j)) columns.push_back(j);
+  }
+  return columns;
+}
+
+std::vector<Move> tangent_moves(const Model& model, const Linearization& near,
+                                const Variables& candidates, Index count) {
+  Matrix u(near.residual.size(), length(candidates));
+  for (Index j = 0; j < u.cols(); ++j) {
+    u.col(j) = near.jacobian.slope.cwiseProduct(*candidates[j].values);
+  }
+  near.working.weigh(u);
+  const Matrix inside = near.factor.whiten(cross(near.jacobian.values, u));
+  const Vector scores = cross(u, near.residual) - cross(inside, near.coordinates);
+  Vector outside(u.cols()), gains(u.cols());
+  for (Index j = 0; j < u.cols(); ++j) {
+    const double whole = u.col(j).squaredNorm();
+    outside[j] = whole - inside.col(j).squaredNorm();
+    gains[j] = outside[j] > kDistinct * whole ? square(scores[j]) / outside[j] : 0;
+  }
+  std::vector<Move> moves;
+  for (const Index j : best_positions(gains, count)) {
+    const double coef = scores[j] / outside[j];
+    const Vector change = near.index_steps(near.coordinates - coef * inside.col(j)).back();
+    moves.push_back({candidates[j], gains[j], appended(model.last().theta + change, coef)});
+  }
+  return moves;
+}
+
+// For orthonormal z and x, h_k(z cos a + x sin a) = sum_j sqrt(C(k, j)) cos^(k-j) a sin^j a
+// h_{k-j}(z) h_j(x). So the response's moments with h_i(z) h_j(x) give the link's coefficients,
+// and the variance they explain, at every angle.
+std::vector<Move> turning_moves(const Problem& problem, const Model& model,
+                                const Variables& candidates, Index count) {
+  const double n = problem.rows(), root2 = std::sqrt(2.0), root3 = std::sqrt(3.0);
+  const Term& term = model.last();
+  const Vector z = standardized_index(term);
+  const auto w = problem.weights().array();
+  const auto moment_weights = [&](const Vector& values) -> Vector {
+    return w * (values.array() - problem.weights().dot(values) / n) / n;
+  };
+  Matrix with_z(problem.rows(), 3), with_x(problem.rows(), 3);
+  with_z.col(0) = z;
+  with_z.col(1) = (z.array().square() - 1) / root2;
+  with_z.col(2) = z.array() * (z.array().square() - 3) / (root2 * root3);
+  with_x.col(0) = moment_weights(problem.family->response() - model.eta);
+  with_x.col(1) = with_x.col(0).cwiseProduct(z);
+  with_x.col(2) = with_x.col(0).cwiseProduct(with_z.col(1));
+  const Vector signal = moment_weights(model.eta - problem.controls * model.control_coefs);
+  Vector own = cross(with_z, signal + with_x.col(0));
+  if (term.size() == 0) own.setZero();
+
+  const Index size = length(candidates);
+  Matrix x(problem.rows(), size);
+  Vector overlap(size), spread(size);
+  for (Index j = 0; j < size; ++j) {
+    const Vector& column = *candidates[j].values;
+    overlap[j] = (w * z.array() * column.array()).mean();
+    x.col(j) = column - overlap[j] * z;
+    spread[j] = std::sqrt((w * x.col(j).array().square()).mean());
+    x.col(j) *= square(spread[j]) > kDistinct ? 1 / spread[j] : 0;
+  }
+  const Matrix first = cross(with_x, x);
+  const Matrix second = cross(with_x.leftCols(2), x.cwiseAbs2());
+
+  Vector gains = Vector::Zero(size), sines(size);
+  for (Index j = 0; j < size; ++j) {
+    if (!(square(spread[j]) > kDistinct)) continue;
+    // h2(x) is made orthonormal in the sample: skewed and binary columns are far from normal.
+    const auto values = x.col(j).array();
+    const double skewness = (w * values * values.square()).mean();
+    const double variance = (w * values.square().square()).mean() - 1 - square(skewness);
+    const double gain = variance > std::sqrt(kExactFit) ? 1 / std::sqrt(variance) : 0;
+    const Eigen::Vector2d bend = (second.col(j) - skewness * first.col(j).head(2)) * gain;
+    for (const double size_of_sine : tuning::kSines) {
+      for (const double s : {size_of_sine, -size_of_sine}) {
+        const double c = std::sqrt(1 - s * s);
+        const Eigen::Vector3d link(
+            own[0] * c + first(0, j) * s,
+            own[1] * c * c + root2 * first(1, j) * c * s + bend[0] * s * s,
+            own[2] * c * c * c + root3 * c * s * (first(2, j) * c + bend[1] * s));
+        const double explained = (link.squaredNorm() - own.squaredNorm()) * n;
+        if (explained <= gains[j]) continue;
+        gains[j] = explained;
+        sines[j] = s;
+      }
+    }
+  }
+
+  std::vector<Move> moves;
+  const double per_z = z.norm() > 0 ? z.norm() / term.z.norm() : 0;
+  for (const Index j : best_positions(gains, count)) {
+    const double on_x = sines[j] / spread[j];
+    const double on_z = std::sqrt(1 - square(sines[j])) - on_x * overlap[j];
+    moves.push_back({candidates[j], gains[j], appended(on_z * per_z * term.theta, on_x)});
+  }
+  return moves;
+}
+
+}  // namespace singleindex

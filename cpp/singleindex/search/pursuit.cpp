@@ -1,0 +1,152 @@
+// Subspace pursuit on a linear model. It fits far more columns than are wanted and prunes them
+// backwards, so no variable has to show against the noise of all those that are not yet in. When
+// the columns are few enough, that is least squares on all of them.
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "singleindex/base/cross.hpp"
+#include "singleindex/search/proposer.hpp"
+#include "singleindex/search/tuning.hpp"
+
+namespace singleindex {
+namespace {
+
+// A least-squares fit from which terms are removed one at a time, by sweeping its inverse.
+class Elimination {
+ public:
+  // The first `fixed` columns are never removed, and the last is the response.
+  Elimination(const Matrix& columns, Index fixed) : terms(columns.cols() - 1), fixed_(fixed) {
+    std::iota(terms.begin(), terms.end(), 0);
+    const Index size = length(terms);
+    const Matrix products = gram(columns);
+    inverse_ = gram(Cholesky(products.topLeftCorner(size, size)).inverse_root());
+    coefs = inverse_ * products.col(size).head(size);
+    rss = products(size, size) - coefs.dot(products.col(size).head(size));
+  }
+
+  Index removable() const { return length(terms) - fixed_; }
+
+  // Removes the term that the fit can best do without, and returns the rise in rss.
+  double remove_weakest() {
+    const Index last = length(terms) - 1;
+    const auto variances = inverse_.diagonal().head(last + 1).array();
+    const Eigen::ArrayXd costs = (variances > 0).select(coefs.array().square() / variances, 0);
+    Index k;
+    const double cost = costs.tail(removable()).minCoeff(&k);
+    k += fixed_;
+    // It changes places with the last, so that what is left stays in one corner.
+    auto live = inverse_.topLeftCorner(last + 1, last + 1);
+    live.col(k).swap(live.col(last));
+    live.row(k).swap(live.row(last));
+    std::swap(coefs[k], coefs[last]);
+    terms[k] = terms[last];
+    if (live(last, last) > 0) {
+      const Vector column = live.col(last).head(last), shares = column / live(last, last);
+      coefs.head(last) -= coefs[last] * shares;
+      live.topLeftCorner(last, last).noalias() -= column * shares.transpose();
+    }
+    coefs.conservativeResize(last);
+    terms.pop_back();
+    rss += cost;
+    return cost;
+  }
+
+  Indices terms;  // The columns that are left, the fixed ones first.
+  Vector coefs;
+  double rss;
+
+ private:
+  Index fixed_;
+  Matrix inverse_;
+};
+
+// A constant, the controls, these columns and a response, all weighed.
+Matrix linear_design(const Workspace& search, const WorkingProblem& working, const Indices& columns,
+                     const Vector& response) {
+  const Problem& problem = search.problem();
+  search.pool.hold(columns);
+  Matrix design(problem.rows(), problem.controls.cols() + length(columns) + 2);
+  design << Vector::Ones(problem.rows()), problem.controls, search.pool.matrix(columns), response;
+  working.weigh(design);
+  return design;
+}
+
+class Pursuit final : public Proposer {
+ public:
+  std::string name() const override { return "pursuit"; }
+
+  // Whether several columns of the shortlist, fitted together, each explain more of the residual
+  // than chance would let half as many do.
+  bool needed(const Workspace& search) const override {
+    const Model& model = search.selected.model;
+    Indices columns = search.selected.support();
+    const Index fixed = search.problem().controls.cols() + 1 + length(columns);
+    const Indices listed = search.stepwise.shortlist(search.selected);
+    if (length(listed) < tuning::kLeaders) return false;
+    columns.insert(columns.end(), listed.begin(), listed.end());
+    const WorkingProblem working(search.problem(), model.eta);
+    Elimination fit(linear_design(search, working, columns, working.residual), fixed);
+    while (fit.removable() > tuning::kLeaders) fit.remove_weakest();
+    const double score = fit.remove_weakest() / search.problem().family->dispersion(model.deviance);
+    const Index others = search.source.cols() - model.last().size();
+    return tuning::kDoubt * others * std::erfc(std::sqrt(score / 2)) < tuning::kLeaders;
+  }
+
+  std::optional<State> propose(const Workspace& search) const override {
+    const Problem& problem = search.problem();
+    const Index rows = problem.rows(), included = search.root.size();
+    const Index first = problem.controls.cols() + 1, fixed = first + included;
+    // About as many variables as so many rows can find among so many columns.
+    const double findable = rows / (2 + 2 * std::log1p(1.0 * search.source.cols() / rows));
+    const Index size = std::min<Index>(findable, search.options.max_features - included);
+    if (size < 1) return {};
+
+    const WorkingProblem working(problem, search.selected.model.eta);
+    Indices columns = search.selected.support(), best;
+    Vector residual = working.weighed(working.residual), best_theta;
+    double least = kInfinity, previous = kInfinity;
+    for (int round = 0; round < tuning::kSteps; ++round) {
+      working.weigh_transposed(residual);
+      const ProductQuery query{{size + length(columns)}, residual, working.whitening.variance};
+      append_leaders(search.source.rank(query).leaders[0], Indices(columns), size, columns);
+      const Matrix design = linear_design(search, working, columns, problem.family->response());
+      Elimination fit(design, fixed);
+      const Indices all = columns;
+      const auto left = [&] {
+        Indices kept;
+        for (Index k = first; k < length(fit.terms); ++k) kept.push_back(all[fit.terms[k] - first]);
+        return kept;
+      };
+      while (fit.removable() > size) fit.remove_weakest();
+      columns = left();
+      residual = design.rightCols(1) - design(Eigen::placeholders::all, fit.terms) * fit.coefs;
+      const double misfit = problem.family->misfit(fit.rss);
+
+      for (; fit.removable() > 0; fit.remove_weakest()) {
+        // Stirling's formula for the number of sets of this size.
+        const double count = fit.removable(),
+                     each = search.options.penalty + 2 - 2 * std::log(count);
+        const double criterion = problem.family->misfit(fit.rss) + count * each;
+        if (criterion >= least) continue;
+        least = criterion;
+        best = left();
+        best_theta = fit.coefs.tail(length(best));
+      }
+      const bool saw_all = length(all) == search.source.cols();
+      if (saw_all || misfit > std::exchange(previous, misfit) - search.options.penalty) break;
+    }
+    if (best.empty()) return {};
+    best.erase(best.begin(), best.begin() + included);
+    search.pool.hold(best);
+    return search.stepper().extend(search.root, search.pool.variables(best, Outliers::kWinsorized),
+                                   best_theta);
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Proposer> pursuit_proposer() { return std::make_shared<Pursuit>(); }
+
+}  // namespace singleindex

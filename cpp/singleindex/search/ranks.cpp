@@ -1,0 +1,80 @@
+#include "singleindex/search/ranks.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "singleindex/columns/standardize.hpp"
+
+namespace singleindex {
+namespace {
+
+// The z with this normal probability above it, at most a half. Newton's method on the log of the
+// tail, which is concave, closes in from above.
+double upper_quantile(double tail) {
+  const double log_tail = std::log(tail), root_half = std::sqrt(0.5);
+  double z = std::sqrt(std::max(-2 * std::log(2 * tail), 0.0));
+  for (double step = 1; step > 1e-6; z -= step) {
+    const double above = std::erfc(z * root_half) / 2;
+    const double density = std::exp(-z * z / 2) / std::sqrt(2 * kPi);
+    step = (log_tail - std::log(above)) * above / density;
+  }
+  return z;
+}
+
+double credit(double share, double k) { return k == 0 ? share : -std::log1p(-k * share) / k; }
+
+}  // namespace
+
+TieCorrection::TieCorrection(const Problem& problem) : rows_(problem.family->effective_rows()) {
+  const Vector& y = problem.family->response();
+  const Dependence& dependence = *problem.dependence;
+  const bool copied = !dependence.independent() && dependence.roughness(y) <= kExactFit;
+  if (copied) rows_ = std::min<double>(rows_, dependence.units(y.size()));
+  Vector ordered = y;
+  std::sort(ordered.begin(), ordered.end());
+  double entropy = 0;
+  for (Index first = 0, end = 0; first < y.size(); first = end) {
+    while (end < y.size() && ordered[end] == ordered[first]) ++end;
+    const double share = static_cast<double>(end - first) / y.size();
+    entropy -= share * std::log(share);
+  }
+  // By bisection: the credit of an exact fit rises with k, from zero to infinity.
+  double low = -square(y.size()), high = 1;
+  while (high - low > kExactFit * std::max(-low, 1.0)) {
+    const double middle = (low + high) / 2;
+    (credit(1, middle) < 2 * entropy ? low : high) = middle;
+  }
+  k_ = low;
+}
+
+double TieCorrection::operator()(double gain) const {
+  return gain > 0 && k_ < 1 ? rows_ * credit(-std::expm1(-gain / rows_), k_) : gain;
+}
+
+Vector standardized(Vector values, const Vector& weights) {
+  find_scaling(values, weights, Outliers::kAsMeasured, 0).apply(values);
+  return values;
+}
+
+Vector normal_scores(const Vector& values, const Vector& weights) {
+  require(values.size() == weights.size(), "there must be one weight for each value");
+  Indices order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return values[a] < values[b]; });
+  const double total = weights.sum();
+  Vector scores(values.size());
+  double below = 0;
+  for (Index first = 0, end = 0; first < values.size(); first = end) {
+    double tied = 0;
+    for (; end < values.size() && values[order[end]] == values[order[first]]; ++end) {
+      tied += weights[order[end]];
+    }
+    const double share = (below + tied / 2) / total;
+    const double size = upper_quantile(std::max(std::min(share, 1 - share), kExactFit));
+    for (Index k = first; k < end; ++k) scores[order[k]] = share < 0.5 ? -size : size;
+    below += tied;
+  }
+  return standardized(std::move(scores), weights);
+}
+
+}  // namespace singleindex

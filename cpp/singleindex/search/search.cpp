@@ -1,0 +1,151 @@
+#include "singleindex/search/search.hpp"
+
+#include <cmath>
+
+#include "singleindex/search/ranks.hpp"
+#include "singleindex/search/selector.hpp"
+#include "singleindex/search/tuning.hpp"
+
+namespace singleindex {
+namespace {
+
+// Ranking y itself would break the sum w'gamma + g(z), so the controls' part comes off first.
+Vector net_response(const Source& source, const Problem& problem) {
+  require(problem.rows() == source.rows(), "there must be one response for each row");
+  const Vector& y = problem.family->response();
+  if (!problem.family->traits().additive) return y;
+  Vector net = y;
+  if (problem.controls.cols() > 0) net -= problem.controls * Model::constant(problem).control_coefs;
+  const bool explained = (net.array() - net.mean()).square().mean() <= kExactFit;
+  return explained ? Vector(Vector::Zero(y.size())) : net;
+}
+
+Stepper proposing(Problem problem, const Vector& net, const SearchOptions& options) {
+  require(options.highest_degree >= 1, "the highest degree must be at least 1");
+  const Vector weights = problem.weights();
+  const auto ties = options.uses("tie correction") ? TieCorrection(problem) : TieCorrection();
+  problem.family = squared_error(
+      options.ranks ? normal_scores(net, weights) : problem.family->response(), weights);
+  problem.tolerance = tuning::kTolerance;
+  problem.whitens = options.uses("whitening");
+  const double bic = std::log(std::max(problem.family->effective_rows(), 3.0));
+  return {std::move(problem), options, ties, tuning::kHighestDegree, bic};
+}
+
+class Search {
+ public:
+  Search(const Source& source, const Problem& problem, const SearchOptions& options)
+      : source_(source),
+        options_(options),
+        response_(net_response(source, problem)),
+        pool_(source),
+        stepwise_(source, pool_, proposing(problem, response_, options), options),
+        selector_(source, pool_, stepwise_, problem, options),
+        root_(stepwise_.root()) {}
+
+  SearchResult run(const Proposers& proposers) {
+    Selection best = decide(stepwise_.improve(root_));
+    std::string winner = "forward";
+    SearchStop stop = SearchStop::kExhausted;
+    double budget =
+        std::max(tuning::kWorkBudget / source_.rows() / source_.cols(), 2.0 * tuning::kWideBeam);
+    for (const auto& proposer : proposers) {
+      if (best.robust.capped) break;
+      const Workspace workspace{source_,   pool_, stepwise_,        options_,
+                                response_, root_, best.robust.state};
+      if (!options_.uses(proposer->name()) || !proposer->needed(workspace)) continue;
+      if (proposer->work() > budget) {
+        stop = SearchStop::kWorkBudget;
+        continue;
+      }
+      budget -= proposer->work();
+      std::optional<Selection> other = consider(proposer->propose(workspace), best.robust.state);
+      if (!other) continue;
+      best = std::move(*other);
+      winner = proposer->name();
+    }
+    if (is_decisive(best.robust.state, root_, options_)) stop = SearchStop::kDecisive;
+    return result(std::move(best), stop, std::move(winner));
+  }
+
+  SearchResult confirm(const Indices& columns, const Vector& theta, Index degree) {
+    pool_.hold(columns);
+    const Indices added(columns.begin() + root_.size(), columns.end());
+    const State start =
+        stepwise_.stepper().extend(root_, pool_.variables(added, Outliers::kWinsorized), theta);
+    return result(selector_.decide({start, start.trail}, theta, degree), SearchStop::kExhausted,
+                  "given");
+  }
+
+ private:
+  Selection decide(Proposal proposal) {
+    const Term term = proposal.state.model.last();
+    decided_.insert(sorted(term.columns()));
+    return selector_.decide(std::move(proposal), term.theta, term.shape.degree);
+  }
+
+  // The criterion for comparing whole sets. Stepwise search charges each variable for d candidates,
+  // but k variables can be drawn in k! orders.
+  double merit(const State& state) const {
+    double orders = 0;
+    for (Index k = 2; k <= state.size() - root_.size(); ++k) orders += std::log(k);
+    return state.criterion - 2 * orders;
+  }
+
+  // What a start leads to, if that is better than the current selection.
+  std::optional<Selection> consider(std::optional<State> start, const State& current) {
+    if (!start || start->size() > options_.max_features) return {};
+    const double doubt = options_.penalty / tuning::kDoubt;
+    // Stepwise search costs passes. It is for a start that is nearly as good as the selection, and
+    // where it has been before, only for one that is much better.
+    const double bar = std::min(merit(current), root_.criterion);
+    State pruned = stepwise_.stepper().prune(*start);
+    if (merit(pruned) < bar + (stepwise_.visited(pruned) ? -doubt : doubt)) {
+      Proposal proposal = stepwise_.improve(std::move(pruned));
+      const bool known = decided_.count(sorted(proposal.state.support()));
+      if (merit(proposal.state) < bar - (known ? doubt : 0)) {
+        Selection selection = decide(std::move(proposal));
+        if (merit(selection.robust.state) < merit(current) - tuning::kTolerance) return selection;
+      }
+    }
+    // The criterion guards against the number of sets. A first variable needs only the test.
+    const bool first = current.size() == root_.size() && start->size() == root_.size() + 1;
+    if (!first || root_.model.misfit - start->model.misfit < options_.penalty) return {};
+    Selection selection = decide({*start, start->trail});
+    if (selection.robust.state.size() == root_.size()) return {};
+    return selection;
+  }
+
+  static SearchResult result(Selection selection, SearchStop stop, std::string proposer) {
+    const Proposal& found = selection.robust;
+    return {{found.state.support(), found.path, found.capped ? SearchStop::kMaxFeatures : stop},
+            std::move(selection.measured),
+            std::move(proposer)};
+  }
+
+  const Source& source_;
+  const SearchOptions& options_;
+  Vector response_;
+  ColumnPool pool_;
+  Stepwise stepwise_;
+  Selector selector_;
+  State root_;
+  std::set<Indices> decided_;
+};
+
+}  // namespace
+
+SearchResult index_search(const Source& source, const Problem& problem,
+                          const SearchOptions& options, const Proposers& proposers) {
+  return Search(source, problem, options).run(proposers);
+}
+
+SearchResult confirm(const Source& source, const Problem& problem, const SearchOptions& options,
+                     const Indices& columns, const Vector& theta, Index degree) {
+  require(length(columns) == theta.size() && columns.size() >= options.include.size() &&
+              std::equal(options.include.begin(), options.include.end(), columns.begin()),
+          "the columns must match theta, and begin with the included ones");
+  return Search(source, problem, options).confirm(columns, theta, degree);
+}
+
+}  // namespace singleindex

@@ -1,0 +1,221 @@
+#include "singleindex/search/selector.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "singleindex/search/tuning.hpp"
+
+namespace singleindex {
+
+Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
+                   const Problem& problem, const SearchOptions& options)
+    : source_(source),
+      pool_(pool),
+      stepwise_(stepwise),
+      problem_(problem),
+      options_(options),
+      test_{options.penalty, options.uses("t test"), options.uses("permutation test"),
+            options.uses("variance weights")} {
+  problem_.family = problem.family->resistant();
+  problem_.tolerance = tuning::kTolerance;
+}
+
+Fit Selector::fit_measured(const Variables& variables, const Vector& theta, Index degree) const {
+  RefineOptions how;
+  how.highest_degree = options_.highest_degree;
+  how.start_degree = degree;
+  how.robust_degree = true;
+  Fit fit = refine(problem_, variables, theta, how);
+  // Only additive noise has a likelihood for the whitened rows.
+  if (problem_.dependence->independent() || !problem_.family->traits().additive) return fit;
+  // Reweighting single rows would undo the whitening, so gross errors are pulled in beforehand.
+  Problem whitened = problem_;
+  const Vector& eta = fit.model.eta;
+  whitened.family =
+      squared_error(eta + fit.problem.family->derivatives(eta).score, problem_.weights());
+  whitened.whitens = true;
+  return refine(std::move(whitened), variables, theta, how);
+}
+
+bool Selector::moves_mean(const Evidence& measured) const {
+  return !options_.uses("mean check") ||
+         measured.sandwich >= std::min(tuning::kMeanCheck, options_.penalty / tuning::kDoubt);
+}
+
+// A column whose spread lies in one row cannot have a p-value far below 1 / n, so an equal share of
+// the level leaves it untestable. Its single-unit test gets a share in proportion to 1 / m, where
+// it has the m-th highest leverage of all columns. The shares depend on X alone and sum to one, so
+// Bonferroni's bound still holds.
+bool Selector::passes(const Evidence& evidence, Index column) const {
+  if (evidence.statistic >= options_.penalty) return true;
+  if (!options_.uses("single rows")) return false;
+  const double columns = source_.cols();
+  const double level = std::min(2 * columns * std::erfc(std::sqrt(options_.penalty / 2)), 1.0);
+  const auto rivals =
+      static_cast<Index>(std::min(level / (1 + std::log(columns)) / evidence.single_unit, columns));
+  if (rivals == 0) return false;
+  const std::vector<Candidate> leaders = source_.rank(LeverageQuery{{rivals + 1}}).leaders[0];
+  const double bar = rivals < length(leaders) ? leaders[rivals].score : 0;
+  return std::any_of(leaders.begin(), leaders.end(), [&](const Candidate& leader) {
+    return leader.column == column && leader.score > bar;
+  });
+}
+
+bool Selector::holds(const Selection& selection, Index position) const {
+  const auto& [problem, model] = selection.measured;
+  const Evidence measured = evidence_for(problem, model, position, test_);
+  if (!moves_mean(measured)) {
+    // An outlier in the column can take up its whole test.
+    const Variable& winsorized = selection.robust.state.model.last().variables[position];
+    if (winsorized.values == model.last().variables[position].values) return false;
+    const Model without = model.drop(problem, position, model.last().shape);
+    if (!moves_mean(EntryTest(problem, without, test_).of(*winsorized.values))) return false;
+  }
+  if (measured.statistic >= options_.penalty) return true;
+  const Evidence robust =
+      evidence_for(stepwise_.stepper().problem(), selection.robust.state.model, position, test_);
+  return robust.statistic >= options_.penalty ||
+         passes(measured, model.last().variables[position].column);
+}
+
+Indices Selector::weakest_first(const State& state) const {
+  Indices positions(state.size() - length(options_.include));
+  std::iota(positions.begin(), positions.end(), length(options_.include));
+  if (length(positions) < 2) return positions;
+  const Model& model = state.model;
+  const Vector wald = model.linearize(stepwise_.stepper().problem()).wald(model.last().theta);
+  std::stable_sort(positions.begin(), positions.end(),
+                   [&](Index a, Index b) { return wald[a] < wald[b]; });
+  return positions;
+}
+
+bool Selector::drop_failing(Selection& selection) const {
+  const State& state = selection.robust.state;
+  const Stepper& stepper = stepwise_.stepper();
+  for (const Index position : weakest_first(state)) {
+    if (holds(selection, position)) continue;
+    const auto& [problem, model] = selection.measured;
+    const Term rest = model.drop(problem, position, model.last().shape).last();
+    selection.measured = fit_measured(rest.variables, rest.theta, model.last().shape.degree);
+    State smaller = stepper.drop(state, position);
+    selection.robust = {smaller, smaller.trail};
+    return true;
+  }
+  return false;
+}
+
+// A search can tune a whole set to the noise, so that each variable looks needed given the others.
+// For independent rows the criterion rules that out. Under dependence it rests on a working
+// covariance, so the set is taken apart again, and each step is credited with its entry test.
+Proposal Selector::supported_part(Proposal proposal) const {
+  const Stepper& stepper = stepwise_.stepper();
+  State state = proposal.state;
+  double surplus = 0, least = 0;
+  while (state.size() > length(options_.include)) {
+    const Index position = weakest_first(state).front();
+    surplus +=
+        evidence_for(stepper.problem(), state.model, position, test_).statistic - options_.penalty;
+    state = stepper.drop(state, position);
+    if (surplus >= least) continue;
+    least = surplus;
+    proposal = {state, state.trail};
+  }
+  return proposal;
+}
+
+Index Selector::add_passing(Selection& selection, const Indices& candidates) {
+  const auto& [problem, model] = selection.measured;
+  const State& state = selection.robust.state;
+  const Stepper& stepper = stepwise_.stepper();
+  const EntryTest on_measured(problem, model, test_);
+  const EntryTest on_robust(stepper.problem(), state.model, test_);
+
+  // Only the candidates whose plain score comes near the critical value need the test.
+  std::map<Index, double> scores;
+  const auto screen = [&](const Problem& fitted, const Model& at, const EntryTest& test,
+                          Outliers outliers) {
+    for (const Move& move : tangent_moves(at, test.near(), pool_.variables(candidates, outliers),
+                                          length(candidates))) {
+      const double left = std::max(test.near().residual.squaredNorm() - move.gain, 0.0);
+      const double score = move.gain / fitted.family->dispersion(left);
+      if (score < options_.penalty / tuning::kDoubt) break;
+      scores[move.variable.column] = std::max(scores[move.variable.column], score);
+    }
+  };
+  screen(problem, model, on_measured, Outliers::kAsMeasured);
+  screen(stepper.problem(), state.model, on_robust, Outliers::kWinsorized);
+
+  std::vector<Candidate> ordered;
+  // Rounded, so that copies of a column in other units tie.
+  for (const auto& [column, score] : scores) ordered.push_back({column, static_cast<float>(score)});
+  std::sort(ordered.begin(), ordered.end());
+  const auto first = std::find_if(ordered.begin(), ordered.end(), [&](const Candidate& candidate) {
+    const Index column = candidate.column;
+    const Evidence measured = on_measured.of(*pool_.variable(column, Outliers::kAsMeasured).values);
+    return (moves_mean(measured) || moves_mean(on_measured.of(pool_[column]))) &&
+           (passes(measured, column) || on_robust.of(pool_[column]).statistic >= options_.penalty);
+  });
+  const Index best = first == ordered.end() ? -1 : first->column;
+  selection.robust.capped = best >= 0 && state.size() >= options_.max_features;
+  if (best < 0 || selection.robust.capped) return -1;
+
+  const auto step = [&](const Model& at, const EntryTest& test, Outliers outliers) {
+    const Variable variable = pool_.variable(best, outliers);
+    const std::vector<Move> moves = tangent_moves(at, test.near(), {variable}, 1);
+    if (!moves.empty()) return moves[0];
+    Move idle{variable, 0, Vector::Zero(at.last().size() + 1)};
+    idle.theta.head(at.last().size()) = at.last().theta;
+    return idle;
+  };
+  const Move move = step(model, on_measured, Outliers::kAsMeasured);
+  Variables variables = model.last().variables;
+  variables.push_back(move.variable);
+  State larger = stepper.add_best(state, {step(state.model, on_robust, Outliers::kWinsorized)});
+  selection.measured = fit_measured(variables, move.theta, model.last().shape.degree);
+  selection.robust = {larger, larger.trail};
+  return best;
+}
+
+Selection Selector::decide(Proposal proposal, Vector theta, Index degree) {
+  if (!problem_.dependence->independent() && options_.uses("set check")) {
+    proposal = supported_part(std::move(proposal));
+    if (proposal.state.size() < theta.size()) theta = proposal.state.model.last().theta;
+  }
+  const Indices proposed = proposal.state.support();
+  pool_.hold(proposed);
+  Selection selection{
+      std::move(proposal),
+      fit_measured(pool_.variables(proposed, Outliers::kAsMeasured), theta, degree)};
+  if (!options_.uses("entry test")) return selection;
+  // A column is added at most once, so adding and dropping cannot cycle.
+  Indices added;
+  for (std::set<Indices> scanned;;) {
+    while (drop_failing(selection)) continue;
+    const Indices support = selection.robust.state.support();
+    if (!scanned.insert(sorted(support)).second) return selection;
+
+    std::optional<Query> query;
+    if (!is_narrow(source_)) {
+      const auto& [problem, model] = selection.measured;
+      query = tangent_query(model.linearize(for_testing(problem, model, test_)),
+                            Outliers::kAsMeasured, tuning::kShortlist + length(support));
+    }
+    Indices candidates = stepwise_.shortlist(selection.robust.state, std::move(query));
+    pool_.hold(candidates);
+    const bool was_capped = selection.robust.capped;
+    const Index before = length(added);
+    for (;;) {
+      const auto tried = [&](Index column) { return contains(added, column); };
+      candidates.erase(std::remove_if(candidates.begin(), candidates.end(), tried),
+                       candidates.end());
+      const Index column = add_passing(selection, candidates);
+      if (column < 0) break;
+      added.push_back(column);
+    }
+    if (length(added) > before) continue;
+    selection.robust.capped = selection.robust.capped || was_capped;
+    return selection;
+  }
+}
+
+}  // namespace singleindex

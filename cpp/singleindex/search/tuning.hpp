@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+
+#include "singleindex/base/types.hpp"
+
+// Every tuning constant of the search. `scripts/bench ablation` shows what each part is worth.
+
+namespace singleindex::tuning {
+
+// ---- The entry test
+
+// The mean check guards against the few columns that move only the spread, not against all d. So
+// it is the 0.5% point of chi-squared.
+inline constexpr double kMeanCheck = 7.88;
+// Each further degree of a link gets this share of the level that the degree before it had, so
+// curves add a third to the false selections of lines.
+inline constexpr double kDegreeShare = 0.25;
+// No row counts as less noisy than this share of the average, so a few cannot take over.
+inline constexpr double kLeastSpread = 0.5;
+// The permutation distribution is computed on this many distinct values a side, which keep over
+// 99% of a normal sample's variance.
+inline constexpr Index kPermutationLevels = 32;
+
+// ---- Stepwise search
+
+// In units of chi-squared. Sets differ by whole penalties, so their fits can be rough.
+inline constexpr double kTolerance = 0.1;
+// Gauss-Newton steps after a move. It starts near the optimum, and rarely needs half as many.
+inline constexpr int kSteps = 10;
+// Enough to follow sin 2z or cos 3x. The link that is reported is chosen afterwards.
+inline constexpr Index kHighestDegree = 7;
+// Leaders taken from each list of a pass: enough for several steps before the next.
+inline constexpr Index kShortlist = 24;
+// Moves of each kind that are refitted. A score is only a first-order guess at the gain.
+inline constexpr Index kMoves = 2;
+// A first-order statistic is trusted within this factor. A verdict inside it is checked properly.
+inline constexpr double kDoubt = 2;
+// Two moves whose indices have a cosine above this would refit to the same model.
+inline constexpr double kSameDirection = 0.95;
+// The sines of the angles by which a turning move tries turning the index towards a column.
+inline constexpr std::array kSines{0.2, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0};
+
+// ---- When to look for a hidden link
+
+// Past this share of variance, or a gain of this many penalties, the link is known well enough for
+// the tangent score to show whatever is missing.
+inline constexpr double kDecisiveShare = 0.5;
+inline constexpr double kDecisiveGain = 25;
+// The work of a proposer is the cells of X times the models that it follows at once. This bounds
+// the sum at about a second, though the wide beam is always affordable.
+inline constexpr double kWorkBudget = 1e9;
+
+// ---- Proposers
+
+// The narrow, wide and widest beams. Each costs several times all that came before it.
+inline constexpr Index kNarrowBeam = 6, kWideBeam = 48, kWidestBeam = 192;
+// A half-found index shows only the low terms of its link, and those faintly. So a beam's links
+// are at most cubic, and their degree is penalised by AIC.
+inline constexpr Index kBeamDegree = 3;
+// For the same reason a beam looks this much further past the criterion's minimum.
+inline constexpr Index kBeamPatience = 2;
+// Ranks flatten the tails where an even link shows most, so the wide beams run on y, with this
+// share of each tail winsorised.
+inline constexpr double kWinsorizedShare = 0.025;
+// A normal response agrees with its normal scores better than this. A strong link that folds back
+// on itself leaves it far from normal.
+inline constexpr double kNormalCorrelation = 0.98;
+// Columns correlated at 0.97 disagree in 10 of a sketch's 128 bits, give or take 3.
+inline constexpr int kNearCopyBits = 16;
+// The candidates that a cheap scan hands on, and the leaders that must stand out for a pursuit.
+inline constexpr Index kLeaders = 8;
+
+}  // namespace singleindex::tuning

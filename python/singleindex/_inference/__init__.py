@@ -1,0 +1,1 @@
+"""Sandwich covariances, and checks of a fit."""

@@ -1,0 +1,78 @@
+"""What a fit cannot say: which columns could replace its variables, and what one index misses."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from .._input.sample import Sample
+from .._native import core
+from .._selection.fit import WorkingFit
+from .._types import Floats
+from .specification import SpecificationTest
+
+STAND_IN_CORRELATION = 0.9
+_MOST_STAND_INS = 100
+# Residuals this small, as a share of the response's variance, are the link's own approximation.
+_NOTHING_LEFT = 1e-4
+
+
+@dataclass(frozen=True)
+class StandIn:
+    selected: int
+    column: int
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    stand_ins: tuple[StandIn, ...] = ()
+    leftover: tuple[int, ...] = ()  # Variables that still explain the residuals.
+
+
+def _correlation_query(
+    sample: Sample, source: core.Source, support: list[int]
+) -> core.ProductQuery:
+    """On winsorised columns, so that one outlier neither makes nor hides a stand-in."""
+    selected = core.standardize(source.gather(support), sample.weights, winsorize=True)[0]
+    shares = sample.weights / len(sample.weights)
+    return core.ProductQuery(vectors=selected * shares[:, None], keep=_MOST_STAND_INS + 1)
+
+
+def _stand_ins(
+    sample: Sample, source: core.Source, support: list[int], selected: Floats, ranking: core.Ranking
+) -> tuple[StandIn, ...]:
+    found = []
+    for k, leaders in enumerate(ranking.leaders):
+        likely = takewhile(lambda leader: leader.score > STAND_IN_CORRELATION, leaders)
+        close = [leader.column for leader in likely if leader.column != support[k]]
+        if not close:
+            continue
+        exact = (
+            selected[:, k]
+            @ core.standardize(source.gather(close), sample.weights, winsorize=True)[0]
+        )
+        found += [
+            StandIn(support[k], column, correlation)
+            for column, correlation in zip(close, exact.clip(-1, 1).tolist(), strict=True)
+            if abs(correlation) > STAND_IN_CORRELATION
+        ]
+    return tuple(found)
+
+
+def stand_ins(sample: Sample, source: core.Source, support: list[int]) -> tuple[StandIn, ...]:
+    query = _correlation_query(sample, source, support)
+    return _stand_ins(sample, source, support, query.vectors, source.scan([query])[0])
+
+
+def examine(
+    sample: Sample, source: core.Source, support: list[int], flexible: WorkingFit
+) -> Findings:
+    """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
+    if not support or np.mean(flexible.residual**2) < _NOTHING_LEFT:
+        return Findings(stand_ins(sample, source, support) if support else ())
+    query = _correlation_query(sample, source, support)
+    test = SpecificationTest(flexible, sample.matrix.shape[1])
+    correlated, *rankings = source.scan([query, *test.queries()])
+    leftover = test.run(source, rankings)[1]
+    return Findings(_stand_ins(sample, source, support, query.vectors, correlated), leftover)

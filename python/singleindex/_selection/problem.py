@@ -1,0 +1,84 @@
+"""The response and controls on the scale that the core works in."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._input.dependence import Dependence
+from .._input.sample import Sample
+from .._native import bare_family, core
+from .._types import Floats, Integers, Seed
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """values = (raw - centers) / scales, column by column."""
+
+    values: Floats
+    centers: Floats
+    scales: Floats
+
+    @staticmethod
+    def of(raw: Floats, weights: Floats) -> "Scaled":
+        """Centre and scale are the search's, which resist outliers; the values are as measured."""
+        _, centers, scales = core.standardize(raw, weights, winsorize=True)
+        varying = scales > 0
+        scales = np.where(varying, scales, 1.0)
+        return Scaled(np.asfortranarray((raw - centers) / scales * varying), centers, scales)
+
+
+@dataclass(frozen=True)
+class Problem:
+    y: Floats
+    y_center: float
+    y_scale: float
+    weights: Floats
+    controls: Scaled
+    loss: str
+    dependence: Dependence
+
+    @staticmethod
+    def of(sample: Sample) -> "Problem":
+        y, center, scale = sample.y, 0.0, 1.0
+        if bare_family(sample.loss).traits.additive:
+            scaled = Scaled.of(sample.y[:, None], sample.weights)
+            y, center, scale = scaled.values[:, 0], scaled.centers[0], scaled.scales[0]
+        controls = Scaled.of(sample.control_values, sample.weights)
+        return Problem(y, center, scale, sample.weights, controls, sample.loss, sample.dependence)
+
+    @cached_property
+    def family(self) -> core.Family:
+        return core.make_family(self.loss, self.y, self.weights)
+
+    def native(self, family: core.Family | None = None, tolerance: float = 1e-9) -> core.Problem:
+        """`family` replaces the problem's own; `tolerance` is in units of chi-squared."""
+        rows = self.dependence.native()
+        return core.Problem(family or self.family, self.controls.values, rows, tolerance)
+
+    def with_response(self, y: Floats) -> "Problem":
+        """The same rows and controls, for least squares on another response."""
+        scaled = Scaled.of(y[:, None], self.weights)
+        return replace(self, y=scaled.values[:, 0], loss="squared_error")
+
+    def losses(self, y: Floats, predictors: Floats) -> Floats:
+        """The deviance of other rows under each column of predictors, both in the user's units."""
+        responses = np.repeat((y - self.y_center) / self.y_scale, predictors.shape[1])
+        family = core.make_family(self.loss, responses, np.ones_like(responses))
+        standard = (predictors - self.y_center) / self.y_scale
+        return family.deviance(standard.ravel()).reshape(predictors.shape)
+
+    def folds(self, count: int, random_state: Seed) -> list[tuple[Integers, Integers]]:
+        """Training and test positions. Folds keep clusters, time and the share of each label."""
+        n, clusters = len(self.y), self.dependence.clusters
+        if self.dependence.serial:
+            fold = np.arange(n) * count // n
+        else:
+            blocks = np.arange(n) if clusters is None else clusters
+            order = check_random_state(random_state).permutation(blocks.max() + 1)
+            if not self.family.traits.additive:
+                shares = np.bincount(blocks, self.y) / np.bincount(blocks)
+                order = order[np.argsort(shares[order], kind="stable")]
+            fold = np.argsort(order)[blocks] % count
+        return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]

@@ -1,0 +1,1 @@
+"""The stages of Dong and Tu's estimator."""

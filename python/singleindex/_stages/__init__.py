@@ -1,1 +1,0 @@
-"""The steps that estimators compose: screen, select, refine."""
