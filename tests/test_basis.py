@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import PolynomialFeatures
 
 from singleindex import HermiteFeatures
-from singleindex._stages.recovery import RECOVERIES, rank_one
+from singleindex._sieve.recovery import RECOVERIES, rank_one
 
 
 @pytest.mark.parametrize(("columns", "degree"), [(1, 25), (3, 0), (3, 5), (7, 2)])

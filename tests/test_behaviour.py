@@ -1,12 +1,16 @@
+import ast
 import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
+import warnings
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,6 +32,7 @@ from singleindex import (
     penalized_path,
 )
 from singleindex._estimators.running import thread_count
+from singleindex._native import core
 from singleindex.datasets import make_single_index
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, signals or rlimit")
@@ -129,18 +134,41 @@ def test_verbose_shows_a_bar_and_the_default_is_silent(capsys):
     assert "passes" in capsys.readouterr().err
 
 
-def test_not_converging_warns_once(monkeypatch):
+def test_a_path_that_does_not_converge_warns_once():
     X, y, _ = make_single_index(200, 40, 2)
     with pytest.warns(ConvergenceWarning, match="levels did not converge") as caught:
         assert not penalized_path(X, y, alphas=3, tol=1e-300).converged.all()
     assert len(caught) == 1
-    estimate = SingleIndexRegressor._estimate
-    monkeypatch.setattr(
-        SingleIndexRegressor, "_estimate", lambda *a: replace(estimate(*a), converged=False)
-    )
-    with pytest.warns(ConvergenceWarning, match="affects the chosen model") as caught:
-        assert "did not converge" in str(SingleIndexRegressor().fit(X, y).summary())
-    assert len(caught) == 1
+
+
+def test_a_fit_that_does_not_converge_says_why():
+    """A curve of degree 9 through 20 rows of noise, on very skewed columns, sometimes fails."""
+    reasons = Counter()
+    for rng in map(np.random.default_rng, range(200)):
+        model = SingleIndexRegressor(9, include=range(4), cov_type="robust")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            model.fit(rng.lognormal(0, 2, (20, 4)), rng.normal(size=20))
+        reasons[model.stop_reason_] += 1
+        assert [w.category for w in caught] == [ConvergenceWarning] * (not model.converged_)
+        assert ("did not converge" in str(model.summary())) == (not model.converged_)
+        assert from_json(model.to_json()).stop_reason_ == model.stop_reason_
+    assert reasons["converged"] > 150
+    assert reasons["line_search_failed"] > 0
+
+
+def test_the_stubs_list_what_the_core_offers():
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    stubs = ast.parse((Path(singleindex.__file__).parent / "_core_baseline.pyi").read_text())
+    declared = {node.name: node for node in stubs.body if hasattr(node, "name")}
+    assert set(declared) == public(dir(core))
+    for name, node in declared.items():
+        if isinstance(node, ast.ClassDef) and not hasattr(getattr(core, name), "__members__"):
+            assert public(m.name for m in node.body if hasattr(m, "name")) == public(
+                vars(getattr(core, name))
+            )
 
 
 COLUMNS = [
@@ -167,7 +195,24 @@ MODELS = [
     HermiteSieveRegressor.paper(),
     ForwardScreen(response="raw"),
 ]
-REFUSALS = ("rows", "samples", "constant", "1 class")
+
+
+def justified_refusals(model, X, y, weights):
+    """The messages that these data could deserve."""
+    weights = np.ones(len(y)) if weights is None else weights
+    if not weights.any():
+        return ["nor all zero"]
+    kept = weights > 0
+    rows, first = kept.sum(), sparse.csr_array(X[:, [0]]).toarray()[kept].astype(float)
+    causes = {
+        "At least 3 rows are needed": weights.sum() ** 2 / (weights @ weights) < 2.5,
+        "y has 1 class": is_classifier(model) and len(set(y[kept])) == 1,
+        "(Control 'x0'|in include, but) is constant": np.ptp(first) <= 1e-14 * abs(first).max(),
+        "The controls make 1 terms for only 3 rows": rows == 3,
+        "each with 3 or more training samples": rows <= 5,
+        "The Gaussian weight on . columns leaves": isinstance(model, HermiteSieveRegressor),
+    }
+    return [message for message, holds in causes.items() if holds]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -196,7 +241,7 @@ def test_degenerate_data_give_finite_results_or_a_clear_refusal(model, n, d, for
     try:
         model.fit(X, y, weights)
     except ValueError as error:
-        assert any(word in str(error) for word in (*REFUSALS, "all zero"))
+        assert any(re.search(m, str(error)) for m in justified_refusals(model, X, y, weights))
         return
     if isinstance(model, ForwardScreen):
         assert np.isfinite(model.scores_).all()

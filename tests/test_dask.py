@@ -47,10 +47,22 @@ def test_chunks_do_not_matter(data, model, chunks):
         assert_array_equal(model.predict(array), expected[1])
 
 
-def test_noise_spends_every_start_alike(data):
-    X, y = data[0], np.random.default_rng(0).normal(size=300)
-    expected = SingleIndexRegressor().fit(X, y).to_json()
-    assert SingleIndexRegressor().fit(da.from_array(X, (300, 250)), y).to_json() == expected
+@pytest.mark.parametrize("groups", [None, np.arange(300) // 2])
+def test_skewed_noise_runs_every_proposer_alike(data, monkeypatch, groups):
+    X, y = data[0], np.random.default_rng(0).lognormal(size=300)
+    scan, asked = DaskBlocks.scan, []
+
+    def noting(blocks, queries):
+        asked.extend(queries)
+        return scan(blocks, queries)
+
+    monkeypatch.setattr(DaskBlocks, "scan", noting)
+    expected = SingleIndexRegressor().fit(X, y, groups=groups).to_json()
+    array = da.from_array(X, (300, 250))
+    assert SingleIndexRegressor().fit(array, y, groups=groups).to_json() == expected
+    assert {"BinQuery", "SketchQuery"} <= {type(query).__name__ for query in asked}
+    widths = {query.residuals.shape[1] for query in asked if hasattr(query, "residuals")}
+    assert {6, 48, 192} <= widths
 
 
 @pytest.mark.parametrize(
@@ -80,8 +92,8 @@ def test_a_cluster_that_loses_a_worker_mid_fit(data, monkeypatch, kind):
         wait(array)
         scan, workers = DaskBlocks.scan, []
 
-        def scan_then_stop_a_worker(blocks, query):
-            rankings = scan(blocks, query)
+        def scan_then_stop_a_worker(blocks, queries):
+            rankings = scan(blocks, queries)
             workers.append(len(client.nthreads()))
             if len(workers) == 2:
                 # Closing a worker, unlike retiring it, loses what it holds.

@@ -187,4 +187,4 @@ def test_damaged_and_newer_files_get_clear_errors():
         with pytest.raises(ValueError, match="damaged"):
             from_json(bad)
     with pytest.raises(ValueError, match="newer release"):
-        from_json(json.dumps(document | {"singleindex_format": 2}))
+        from_json(json.dumps(document | {"singleindex_format": 3}))

@@ -116,7 +116,7 @@ def test_dependence_governs_selection(kind, cov_type):
         else:
             values = 0.5 * values[40:] + values[groups]
         X, y = values[:, 1:], values[:, 0]
-        naive += len(kind().fit(X, y).support_) > 0
+        naive += len(kind(cov_type="robust").fit(X, y).support_) > 0
         model = kind(cov_type=cov_type).fit(X, y, groups=groups if cov_type == "cluster" else None)
         aware += len(model.support_) > 0
     assert aware <= 1
@@ -128,7 +128,9 @@ def test_dependence_governs_selection(kind, cov_type):
     [
         (lambda x: x[0] + x[1] + x[2] ** 2, {2}),
         (lambda x: (x[0] + x[1]) * (2 + x[2] + x[3]), {0, 1, 2, 3}),
+        (lambda x: x[0] + x[1] + np.cos(3 * x[3]), {3}),
         (lambda x: np.exp(x[0] - x[1]), set()),
+        (lambda x: 5 * np.abs(x[0] - x[1]), set()),
     ],
 )
 def test_the_residual_check(truth, left):

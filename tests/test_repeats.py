@@ -14,7 +14,7 @@ from singleindex import (
     from_json,
 )
 from singleindex._input.sample import read_sample
-from singleindex._stages.problem import Problem
+from singleindex._selection.problem import Problem
 from singleindex.datasets import make_single_index
 
 
@@ -54,11 +54,18 @@ def test_copies_stay_in_one_fold():
     assert min(values.min() for values in path.values) > 0.8
 
 
-def test_rows_that_differ_only_late_are_not_copies():
-    rng = np.random.default_rng(0)
-    X, y = np.tile(rng.normal(size=(50, 500)), (2, 1)), np.tile(rng.normal(size=50), 2)
-    X[50:, -1] += 1
-    assert not sees_copies(SingleIndexRegressor().fit(X, y))
+@pytest.mark.parametrize(("subjects", "visits"), [(90, 3), (14, 4)])
+@pytest.mark.parametrize("varying", [0, 0.5])
+def test_rows_from_a_join_are_near_copies(subjects, visits, varying):
+    selected = 0
+    for rng in map(np.random.default_rng, range(10)):
+        subject = rng.permutation(subjects * visits) % subjects
+        X = np.c_[rng.normal(size=(subjects, 120))[subject], rng.normal(size=len(subject))]
+        y = rng.normal(size=subjects)[subject] + varying * rng.normal(size=len(subject))
+        model = SingleIndexRegressor().fit(X, y)
+        assert sees_copies(model)
+        selected += model.support_.size > 0
+    assert selected <= 1
 
 
 @pytest.mark.parametrize("design", ["genotypes", "powers of age", "empty rows", "noiseless"])
@@ -77,17 +84,19 @@ def test_rows_that_coincide_by_chance_stay_independent(design):
     assert not sees_copies(model)
 
 
-def test_declared_groups_overrule_copies():
+@pytest.mark.parametrize("robust", [False, True])
+def test_what_is_declared_overrules_copies(robust):
     X, y, _ = make_single_index(200, 20, 3)
     X, y = np.tile(X, (2, 1)), np.tile(y, 2)
     found = SingleIndexRegressor(2).fit(X, y)
-    declared = SingleIndexRegressor(2).fit(X, y, groups=range(len(y)))
+    declared = SingleIndexRegressor(2, cov_type="robust" if robust else "auto")
+    declared.fit(X, y, groups=None if robust else range(len(y)))
     assert_array_equal(declared.support_, found.support_)
     assert_allclose(declared.stderr_ * np.sqrt(2), found.stderr_, rtol=0.1)
 
 
 def test_folds_of_copies_keep_the_share_of_each_label():
     X, y = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 5
-    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), binary=True)
+    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), loss="log_loss", binary=True)
     for _, test in Problem.of(sample).folds(5, 0):
         assert (len(set(test % 50)), sample.y[test].sum()) == (10, 2)

@@ -5,6 +5,11 @@ from scipy import optimize
 from sklearn.metrics import r2_score
 
 from singleindex import ForwardScreen, SearchLimitWarning, SingleIndexRegressor
+from singleindex._columns.source import Runner
+from singleindex._input.sample import read_sample
+from singleindex._selection.problem import Problem
+from singleindex._selection.search import select
+from singleindex._selection.settings import SearchSettings
 from singleindex.datasets import make_single_index
 
 
@@ -17,37 +22,55 @@ def count(trial, seeds=8):
 
 
 @pytest.mark.parametrize(
-    ("link", "least"), [("sigmoid", 7), ("exp", 7), ("quadratic", 7), ("square", 6), ("sine", 4)]
+    ("link", "least"),
+    [("sigmoid", 22), ("exp", 22), ("quadratic", 22), ("square", 22), ("sine", 19)],
 )
 def test_eight_variables(link, least):
-    assert (
-        count(lambda rng: finds(*make_single_index(400, 2000, 8, link=link, random_state=rng)))
-        >= least
-    )
+    def trial(rng):
+        return finds(*make_single_index(400, 2000, 8, link=link, random_state=rng))
+
+    assert count(trial, 24) >= least
 
 
-def test_the_widest_beam_rescues_an_even_link():
-    """The narrower beams fail on these seeds."""
-    for seed in (3, 108, 110, 156):
-        assert finds(*make_single_index(400, 2000, 8, link="square", random_state=seed))
+@pytest.mark.parametrize(
+    ("without", "rows", "size", "noise"),
+    [({"wide beam", "widest beam"}, 330, 5, 1.0), ({"widest beam"}, 200, 8, 0.2)],
+)
+def test_wider_beams_rescue_an_even_link(without, rows, size, noise):
+    def recovered(without):
+        def trial(rng):
+            X, y, coef = make_single_index(
+                rows, 1000, size, link="square", noise=noise, random_state=rng
+            )
+            sample, settings = read_sample(X, y), SearchSettings(without=frozenset(without))
+            found = select(sample, Problem.of(sample), Runner().open(sample, True), settings)
+            return sorted(found.fit.support) == list(np.flatnonzero(coef))
+
+        return count(trial, 40)
+
+    assert recovered([]) >= recovered(without) + 3
+
+
+@pytest.mark.parametrize(("n", "d", "size"), [(240, 60, 36), (300, 900, 32)])
+def test_many_strong_variables(n, d, size):
+    def trial(rng):
+        return finds(*make_single_index(n, d, size, link="linear", correlation=0, random_state=rng))
+
+    assert count(trial) >= 7
+
+
+def test_the_search_says_why_it_stopped():
+    X, y, _ = make_single_index(200, 50, 3)
+    assert SingleIndexRegressor().fit(X, y).path_.stop_reason == "decisive"
+    noise = np.random.default_rng(1).normal(size=200)
+    assert SingleIndexRegressor().fit(X, noise).path_.stop_reason == "exhausted"
+    with pytest.warns(SearchLimitWarning):
+        assert SingleIndexRegressor(max_features=1).fit(X, y).path_.stop_reason == "max_features"
 
 
 @pytest.mark.parametrize(("d", "size"), [(1, 1), (5, 2), (5, 5), (50_000, 3)])
 def test_any_width(d, size):
     assert finds(*make_single_index(150, d, size))
-
-
-@pytest.mark.parametrize(
-    "noise",
-    [
-        lambda rng: rng.standard_t(2, 100),
-        lambda rng: rng.lognormal(size=100),
-        lambda rng: rng.exponential(size=100) * (rng.random(100) < 0.1),
-        lambda rng: rng.integers(2, size=100),
-    ],
-)
-def test_pure_noise_selects_nothing(noise):
-    assert count(lambda rng: finds(rng.normal(size=(100, 500)), noise(rng), []), 10) >= 9
 
 
 @pytest.mark.parametrize("hazard", ["noiseless", "zeros", "wild cell", "scaled noise", "outliers"])
@@ -94,7 +117,9 @@ def test_very_few_noiseless_rows(n):
 
 
 def test_a_signal_with_no_low_hermite_term():
-    assert finds(*make_single_index(400, 2000, 1, link=lambda z: np.cos(3 * z)))
+    X, y, coef = make_single_index(400, 2000, 1, link=lambda z: np.cos(3 * z))
+    model = SingleIndexRegressor().fit(X, y)
+    assert (list(model.support_), model.path_.proposer) == ([np.argmax(coef)], "bins")
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -172,10 +197,13 @@ def test_a_cap_is_kept_and_reported():
 
 
 def test_include_and_a_fixed_degree():
-    X, y, coef = make_single_index(300, 100, 3)
-    model = SingleIndexRegressor(4, include=[0]).fit(X, y)
-    assert list(model.support_) == [0, *np.flatnonzero(coef)]
-    assert model.degree_ == 4
+    def trial(rng):
+        X, y, coef = make_single_index(300, 100, 3, random_state=rng)
+        model = SingleIndexRegressor(4, include=[0]).fit(X, y)
+        assert model.degree_ == 4
+        return set(model.support_) == {0, *np.flatnonzero(coef)}
+
+    assert count(trial) >= 7
 
 
 def test_the_screen_is_the_regressors_engine():

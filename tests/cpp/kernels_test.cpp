@@ -6,7 +6,7 @@
 #include "singleindex/base/cross.hpp"
 #include "singleindex/basis/hermite.hpp"
 #include "singleindex/basis/multi_index.hpp"
-#include "singleindex/fit/link.hpp"
+#include "singleindex/model/link.hpp"
 #include "singleindex/pass/source.hpp"
 #include "singleindex/pass/tensor_model.hpp"
 
@@ -33,6 +33,19 @@ TEST_CASE("a dependent term is skipped and the rest still solve") {
   const Vector y = a.col(0) + 2 * a.col(3);
   const Vector coefs = Cholesky(gram(a)).solve(cross(a, y));
   CHECK((coefs - Eigen::Vector4d(1, 0, 0, 2)).norm() < 1e-10);
+}
+
+TEST_CASE("the central range is that of the sorted values, for tails of every size") {
+  for (const Index rows : {1, 2, 7, 130, 1001}) {
+    for (const double share : {0.001, 0.01, 0.03, 0.1, 0.6}) {
+      const Vector values = (20 * normal_matrix(rows, 1, 1)).array().round();
+      Vector ordered = values;
+      std::sort(ordered.begin(), ordered.end());
+      const Index out = std::min<Index>(std::ceil(share * rows), (rows - 1) / 2);
+      CHECK(central_range(values, share).lower == ordered[out]);
+      CHECK(central_range(values, share).upper == ordered[rows - 1 - out]);
+    }
+  }
 }
 
 TEST_CASE("counting terms reports overflow and nothing short of it") {
@@ -110,27 +123,37 @@ TEST_CASE("row-major bytes, sparse columns and a subset of rows read alike") {
   }
 }
 
-TEST_CASE("no pass depends on threads, cache budget or an earlier pass") {
+TEST_CASE("no pass depends on threads, cache budget, batching or an earlier pass") {
   Matrix x = normal_matrix(203, 4100, 1);
   x.col(5).setConstant(3);
   x(7, 9) = 999;
   const Matrix v = normal_matrix(203, 6, 2) / 10;
-  const BlockSource cached = matrix_source(x, WildCells::kLimit, Context(3));
-  const BlockSource bare(Block(dense_columns(x), Vector::Ones(203), {0, {}, WildCells::kLimit},
-                               std::make_shared<BlockCache>(100'000)),
-                         Context());
-  for (const Query& query :
-       {Query{Score::kProduct, v, 5, true}, Query{Score::kExplore, v, 5, true},
-        Query{Score::kClimb, v, 5, true}, Query{Score::kBins, v.col(0), 5, true},
-        Query{Score::kSketch, v.col(0), 0, true}, Query{Score::kTensor, v.leftCols(2), 5, true, 2},
-        Query{Score::kTensor, v.leftCols(3), 5, true, 2},
-        Query{Score::kTensor, v.rightCols(3), 5, true, 2}}) {
-    const Ranking one = cached.scan(query), other = bare.scan(query);
+  const BlockOptions options{0, {}, Outliers::kWinsorized, serial_rows()};
+  const BlockSource cached = matrix_source(x, options, Context(3));
+  const BlockSource bare(
+      Block(dense_columns(x), Vector::Ones(203), options, std::make_shared<BlockCache>(100'000)),
+      Context());
+  const Wanted all{5, true};
+  const std::vector<Query> batch{
+      ProductQuery{all, v, {0.5, 0.3}},
+      TangentQuery{all, v.col(0), v.col(1).cwiseAbs2(), v.rightCols(2) / 100, {}, true},
+      QuadraticQuery{all, v.leftCols(3), v.rightCols(3), {}},
+      BinQuery{all, v.col(0)},
+      SketchQuery{all, v.col(0)},
+      LeverageQuery{all},
+      TensorQuery{all, v.col(0), v.middleCols(1, 1), 2}};
+  const auto check_equal = [](const Ranking& one, const Ranking& other) {
     CHECK(one.scores == other.scores);
     CHECK(one.scores.row(5).isZero(0));
     for (std::size_t k = 0; k < one.leaders[0].size(); ++k) {
       CHECK(one.leaders[0][k].column == other.leaders[0].at(k).column);
     }
+  };
+  const std::vector<Ranking> together = bare.scan(batch);
+  for (Index k = 0; k < length(batch); ++k) check_equal(cached.rank(batch[k]), together[k]);
+  for (const Index first : {1, 4}) {
+    const TensorQuery query{all, v.col(0), v.middleCols(first, 2), 2};
+    check_equal(cached.rank(query), bare.rank(query));
   }
 }
 
@@ -140,13 +163,13 @@ TEST_CASE("tensor scores from carried moments equal the orthogonalised gains") {
   x.col(4) = x.col(0) + 1e-5 * x.col(4);
   const BlockSource source = matrix_source(x);
   Matrix standard = x;
-  for (Index j = 0; j < 40; ++j)
-    standardize(standard.col(j), source.weights(), WildCells::kKeep, j);
+  for (auto column : standard.colwise()) {
+    find_scaling(column, source.weights(), Outliers::kAsMeasured, 0).apply(column);
+  }
   const Vector y = normal_matrix(150, 1, 2);
   for (Index selected = 0; selected <= 4; ++selected) {
-    Query query{Score::kTensor, Matrix(150, selected + 1), 0, true, 3};
-    query.vectors << y, standard.leftCols(selected);
-    const Matrix scores = source.scan(query).scores;
+    const Matrix scores =
+        source.rank(TensorQuery{{0, true}, y, standard.leftCols(selected), 3}).scores;
     const TensorModel model(source.weights(), y, standard.leftCols(selected), 3);
     for (Index j = 0; j < 40; ++j)
       CHECK(scores(j, 0) == doctest::Approx(model.gain(standard.col(j))));
