@@ -46,6 +46,13 @@ COLUMNS: dict[str, Callable[[Rng, int, int], Any]] = {
     "equicorrelated": lambda rng, n, d: (
         np.sqrt(0.3) * rng.standard_normal((n, d)) + np.sqrt(0.7) * rng.standard_normal((n, 1))
     ),
+    "indicator": lambda rng, n, d: 1.0 * (rng.random((n, d)) < rng.uniform(0.02, 0.5, d)),
+    "count": lambda rng, n, d: 1.0 * rng.negative_binomial(1, rng.uniform(0.1, 0.8, d), (n, d)),
+    "five factors": lambda rng, n, d: (
+        rng.standard_normal((n, 5)) @ rng.normal(0, 0.5, (5, d)) + rng.standard_normal((n, d))
+    ),
+    "Pareto": lambda rng, n, d: rng.pareto(1.2, (n, d)),
+    "rare indicator": lambda rng, n, d: 1.0 * (rng.random((n, d)) < rng.uniform(0.005, 0.05, d)),
 }
 
 

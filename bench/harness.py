@@ -6,6 +6,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ RESULTS = Path(__file__).parent / "results"
 def run(description: str | None, parts: dict[str, Callable[[argparse.Namespace], None]]) -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
-    parser.add_argument("--seed", type=int, default=2029)
+    parser.add_argument("--seed", type=int, default=2031)
     parser.add_argument("--share", type=float, default=1, help="of the stated replications")
     parser.add_argument("--jobs", type=int, default=-1, help="processes for replications")
     arguments = parser.parse_args()
@@ -65,6 +66,7 @@ def data_file(name: str) -> Path:
     return next(Path(os.environ["SINGLEINDEX_DATA"]).glob(f"{name}.csv*"))
 
 
+@cache
 def load(name: str) -> tuple[Any, Any]:
     """A real data set, without its repeated rows."""
     values = pd.read_csv(data_file(name)).drop_duplicates().to_numpy(dtype=float)

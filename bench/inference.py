@@ -62,7 +62,7 @@ def _dependent(rng: Rng, rows: str, shape: tuple[int, ...]) -> Any:
 
 
 def _fit(model: Any, X: Any, y: Any, rows: str) -> Any:
-    model.set_params(cov_type="hac" if rows == "AR(0.8)" else "robust")
+    model.set_params(cov_type="hac" if rows == "AR(0.8)" else "auto")
     return model.fit(X, y, groups=np.arange(len(y)) // 10 if rows == "clustered" else None)
 
 

@@ -143,9 +143,9 @@ def dask_traffic(arguments: Namespace) -> None:
     scans, gathers = [], []
     scan, gather = DaskBlocks.scan, DaskBlocks.gather
 
-    def counted_scan(blocks: DaskBlocks, query: Any) -> Any:
-        rankings = scan(blocks, query)
-        scans.append([len(pickle.dumps(query)), len(pickle.dumps(rankings[0]))])
+    def counted_scan(blocks: DaskBlocks, queries: Any) -> Any:
+        rankings = scan(blocks, queries)
+        scans.append([len(pickle.dumps(queries)), len(pickle.dumps(rankings[0]))])
         return rankings
 
     def counted_gather(blocks: DaskBlocks, columns: list[int]) -> Any:

@@ -11,9 +11,9 @@ from sklearn.metrics import r2_score
 
 from singleindex import SingleIndexClassifier, SingleIndexRegressor
 
-from . import designs, peers
+from . import designs, hard_cases, peers
 from .designs import COLUMNS, CURVES, MONOTONE_AND_QUADRATIC, Rng, base_case, noisy, sparse_index
-from .harness import heading, overlap, percent, replicate, row, run
+from .harness import heading, load, overlap, percent, replicate, row, run
 
 FIVE_CURVES = [*MONOTONE_AND_QUADRATIC, "z²", "sin 2z"]
 
@@ -48,7 +48,7 @@ def weak_linear(arguments: Namespace) -> None:
         row(level, *scores)
 
 
-def _spoiled(rng: Rng, curve: str, hazard: str) -> Any:
+def spoiled(rng: Rng, curve: str, hazard: str) -> Any:
     X, y, coef = base_case(rng, curve, 4)
     mean = CURVES[curve](X @ coef)
     if hazard == "no noise":
@@ -63,7 +63,7 @@ def _spoiled(rng: Rng, curve: str, hazard: str) -> Any:
     return X, y, coef
 
 
-def _difference(rng: Rng) -> Any:
+def near_copies(rng: Rng) -> Any:
     X, _, coef = base_case(rng, "z", 2)
     first, second = np.flatnonzero(coef)
     X[:, second] = 0.99 * X[:, first] + np.sqrt(1 - 0.99**2) * X[:, second]
@@ -84,7 +84,7 @@ def recovery(arguments: Namespace) -> None:
     row("8 variables, weights from 1 to 4", *rates(unequal))
     for hazard in ("no noise", "70% zeros", "one wild cell", "skewed noise scaled by a fifth"):
         cases = {
-            (c, hazard): partial(_spoiled, curve=c, hazard=hazard) for c in MONOTONE_AND_QUADRATIC
+            (c, hazard): partial(spoiled, curve=c, hazard=hazard) for c in MONOTONE_AND_QUADRATIC
         }
         row(f"4 variables, {hazard}", *rates(cases))
     print()
@@ -93,7 +93,7 @@ def recovery(arguments: Namespace) -> None:
         for c in ("abs z", "z³", "max(z, 0)", "exp(-z²)", "sign z")
     }
     others["cos 3z, 1 variable"] = partial(base_case, curve="cos 3z", size=1)
-    others["Difference of two columns correlated at 0.99"] = _difference
+    others["Difference of two columns correlated at 0.99"] = near_copies
     heading(*others)
     row(*rates(others))
 
@@ -103,25 +103,73 @@ NOISES: dict[str, Callable[[Rng, int], Any]] = {
     "t₂": lambda rng, n: rng.standard_t(2, n),
     "log-normal": lambda rng, n: rng.lognormal(size=n),
     "90% zeros": lambda rng, n: rng.exponential(size=n) * (rng.random(n) < 0.1),
+    "Poisson(0.1)": lambda rng, n: rng.poisson(0.1, n),
+    "five cases": lambda rng, n: rng.permutation(n) < 5,
     "binary": lambda rng, n: rng.integers(2, size=n),
     "weights 1 to 5": lambda rng, n: rng.standard_normal(n),
     "bootstrapped rows": lambda rng, n: rng.standard_normal(n),
 }
 
 
-def _selects_nothing(noise: str, n: int, d: int, rng: Rng) -> bool:
+def _selects_nothing(noise: str, columns: str, n: int, d: int, rng: Rng) -> bool:
     weights = rng.uniform(1, 5, n) if noise.startswith("weights") else None
-    X, y = COLUMNS["AR(0.5)"](rng, n, d), NOISES[noise](rng, n)
+    X, y = COLUMNS[columns](rng, n, d), NOISES[noise](rng, n)
     rows = rng.integers(n, size=n) if noise.startswith("bootstrapped") else slice(None)
     return len(SingleIndexRegressor().fit(X[rows], y[rows], weights).support_) == 0
 
 
 def pure_noise(arguments: Namespace) -> None:
-    heading("n, d", *NOISES)
-    for shape in ((100, 2000), (400, 2000), (200, 10)):
-        trials = {noise: partial(_selects_nothing, noise, *shape) for noise in NOISES}
-        empty = [replicate(t, 100, (noise, shape), arguments) for noise, t in trials.items()]
-        row("{}, {}".format(*shape), *map(percent, empty))
+    heading("Columns", "n, d", *NOISES)
+    cells = [("AR(0.5)", *shape) for shape in ((100, 2000), (400, 2000), (200, 10))]
+    cells += [(columns, 200, 500) for columns in ("log-normal", "Pareto", "rare indicator")]
+    for cell in cells:
+        trials = {noise: partial(_selects_nothing, noise, *cell) for noise in NOISES}
+        empty = [replicate(t, 200, (noise, cell), arguments) for noise, t in trials.items()]
+        row(cell[0], "{}, {}".format(*cell[1:]), *map(percent, empty))
+
+
+#: Columns, rows, true variables, and the shares of variance that they explain.
+REAL_WORK = [
+    ("AR(0.5)", 1000, 5, (0.05, 0.1, 0.2, 0.4)),
+    *((kind, 400, 5, (0.2, 0.4)) for kind in ("indicator", "count", "log-normal", "five factors")),
+    ("n3", 574, 3, (0.1, 0.3)),
+    ("wheat", 599, 3, (0.1, 0.3)),
+    ("riboflavin", 71, 2, (0.4, 0.7)),
+]
+
+
+def _linear_f1(columns: str, n: int, size: int, explained: float, rng: Rng) -> list[float]:
+    """Ours and abess's, for equal standardised weights; and whether noise alone selects nothing."""
+    X = COLUMNS[columns](rng, n, 2000) if columns in COLUMNS else load(columns)[0]
+    varying = np.flatnonzero(X.std(axis=0) > 0)
+    coef = np.zeros(X.shape[1])
+    coef[varying] = sparse_index(rng, len(varying), size) / X.std(axis=0)[varying]
+    y = noisy(rng, X @ coef, np.sqrt(1 / explained - 1))
+    found = [overlap(method(X, y), coef) for method in (peers.ours, peers.abess_on_y)]
+    scores = [2 * true / (size + true + false) for _, true, false in found]
+    return [*scores, len(peers.ours(X, rng.standard_normal(len(X)))) == 0]
+
+
+def real_work(arguments: Namespace) -> None:
+    heading("Columns", "n", "Variables", "R²", "F1", "F1, abess", "Noise selects nothing")
+    for *design, shares in REAL_WORK:
+        for share in shares:
+            cell = (*design, share)
+            ours, theirs, empty = replicate(partial(_linear_f1, *cell), 200, cell, arguments).T
+            row(*cell, f"{ours.mean():.3f}", f"{theirs.mean():.3f}", percent(empty))
+
+
+def _found(draw: Callable[[Rng], hard_cases.Case], rng: Rng) -> tuple[float, bool]:
+    case = draw(rng)
+    model = SingleIndexRegressor().fit(case.X, case.y, groups=case.groups, covariates=case.controls)
+    return case.judge(model.support_)
+
+
+def ordinary_data(arguments: Namespace) -> None:
+    heading("Case", "Share found", "No false variable")
+    for name, draw in hard_cases.CASES.items():
+        found, clean = replicate(partial(_found, draw), 200, name, arguments).T
+        row(name, "" if np.isnan(found[0]) else percent(found), percent(clean))
 
 
 def _awkward(columns: str, noise: str, loss: str, rng: Rng) -> Any:
@@ -137,7 +185,7 @@ def _awkward(columns: str, noise: str, loss: str, rng: Rng) -> Any:
 
 def awkward_data(arguments: Namespace) -> None:
     heading("Columns", "Noise", "Loss", "Found", "False", "Median R²", "Least R²")
-    cases = [(columns, "normal", "squared_error") for columns in list(COLUMNS)[1:]]
+    cases = [(columns, "normal", "squared_error") for columns in list(COLUMNS)[1:5]]
     cases.append(("AR(0.5)", "growing", "squared_error"))
     for columns in ("AR(0.5)", "t₃"):
         cases += [(columns, "2% moved by 15", loss) for loss in ("squared_error", "huber")]
@@ -187,5 +235,15 @@ def classifier(arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = beside_peers, weak_linear, recovery, pure_noise, awkward_data, index_error, classifier
+    parts = (
+        beside_peers,
+        weak_linear,
+        real_work,
+        ordinary_data,
+        recovery,
+        pure_noise,
+        awkward_data,
+        index_error,
+        classifier,
+    )
     run(__doc__, {part.__name__: part for part in parts})

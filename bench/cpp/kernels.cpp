@@ -6,7 +6,7 @@
 #include "singleindex/base/cross.hpp"
 #include "singleindex/basis/hermite.hpp"
 #include "singleindex/penalized/path.hpp"
-#include "singleindex/screen/tensor_screen.hpp"
+#include "singleindex/sieve/tensor_screen.hpp"
 
 namespace singleindex {
 namespace {
@@ -64,35 +64,36 @@ void thin_product(benchmark::State& state) {
 
 // Standardises X and stores it in 16 bits.
 void first_pass(benchmark::State& state) {
-  const Query query{Score::kProduct, response(), 10};
-  measure(state, 10.0 * wide().size(), 0, [&] { matrix_source(wide()).scan(query); });
+  const ProductQuery query{{10}, response(), {}};
+  measure(state, 10.0 * wide().size(), 0, [&] { matrix_source(wide()).rank(query); });
 }
 
 void product_pass(benchmark::State& state) {
   const BlockSource source = matrix_source(wide());
-  const Query query{Score::kProduct, response(), 10};
-  measure(state, 2.0 * wide().size(), 0, [&] { source.scan(query); });
+  const ProductQuery query{{10}, response(), {}};
+  measure(state, 2.0 * wide().size(), 0, [&] { source.rank(query); });
 }
 
 void beam_pass(benchmark::State& state) {
   constexpr Index kModels = 48;
   const BlockSource source = matrix_source(wide());
-  const Query query{Score::kExplore, normal_matrix(kRows, 3 * kModels, 3), 10};
-  measure(state, 0, 2.0 * 4 * kModels * wide().size(), [&] { source.scan(query); });
+  const Matrix v = normal_matrix(kRows, kModels, 3);
+  const std::vector<Query> queries{ProductQuery{{10}, v, {}}, QuadraticQuery{{10}, v, v, {}}};
+  measure(state, 0, 2.0 * 4 * kModels * wide().size(), [&] { source.scan(queries); });
 }
 
 void tensor_steps(benchmark::State& state) {
-  const Vector y = response();
+  const Problem problem(squared_error(response(), Vector::Ones(kRows)));
   // Eight steps at degree 2 sum 165 moments and 44 products with residuals, for each column.
   measure(state, 0, 2.0 * 209 * wide().size(),
-          [&] { tensor_screen(matrix_source(wide()), y, 2, {kRows, 20, 8, 8, {}}); });
+          [&] { tensor_screen(matrix_source(wide()), problem, {{20, 8, 8, {}}, 2}); });
 }
 
 void scad_path(benchmark::State& state) {
   PathOptions options;
   options.alphas = Vector::LinSpaced(100, 0, std::log(0.01)).array().exp();
   options.relative = true;
-  const Problem problem(response(), Vector::Ones(kRows), Matrix(kRows, 0), Loss(), kRows);
+  const Problem problem(squared_error(response(), Vector::Ones(kRows)));
   measure(state, 0, 0, [&] { penalized_path(matrix_source(wide()), problem, options); });
 }
 
