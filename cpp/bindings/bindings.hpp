@@ -4,13 +4,13 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "gil.hpp"
 #include "singleindex/base/context.hpp"
 
 namespace singleindex::bindings {
 
 namespace py = pybind11;
 using namespace py::literals;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 // A context that lets Ctrl-C in. `on_pass` is None or a callable that outlives the context.
 Context interruptible(int threads = 1, py::handle on_pass = {});

@@ -1,4 +1,5 @@
 #include "record.hpp"
+#include "singleindex/model/ends.hpp"
 #include "singleindex/model/linearization.hpp"
 #include "singleindex/model/refine.hpp"
 
@@ -9,12 +10,15 @@ using Pair = std::pair<double, double>;
 
 void bind_link(py::module_& module) {
   py::class_<Link>(module, "Link", py::module_local())
-      .def(py::init([](double center, double scale, Pair joins, Pair held, Vector coefs) {
-             require(coefs.size() > 0, "a link needs a coefficient");
-             return Link{
-                 center, scale, {joins.first, joins.second}, {held.first, held.second}, coefs};
-           }),
-           "center"_a, "scale"_a, "joins"_a, "held"_a, "coefs"_a)
+      .def(py::init(
+               [](double center, double scale, Pair joins, Pair held, Vector coefs, Vector knots) {
+                 require(knots.size() == 0 ? coefs.size() > 0 : coefs.size() == knots.size() + 2,
+                         "the link has the wrong number of coefficients");
+                 return Link{center, scale, {joins.first, joins.second}, {held.first, held.second},
+                             coefs,  knots};
+               }),
+           "center"_a, "scale"_a, "joins"_a, "held"_a, "coefs"_a, "knots"_a)
+      .def_readonly("knots", &Link::knots)
       .def_readonly("center", &Link::center)
       .def_readonly("scale", &Link::scale)
       .def_readonly("coefs", &Link::coefs)
@@ -24,12 +28,12 @@ void bind_link(py::module_& module) {
       .def("evaluate", &Link::evaluate, "z"_a, "derivative"_a = 0, WithoutGil())
       .def(
           "basis",
-          [](const Link& link, const VectorView& z) {
+          [](const Link& link, const VectorView& z, int derivative) {
             Matrix terms(z.size(), link.coefs.size());
-            link.basis(z, 0, terms);
+            link.basis(z, derivative, terms);
             return terms;
           },
-          "z"_a, WithoutGil());
+          "z"_a, "derivative"_a = 0, WithoutGil());
 }
 
 // A method that takes one predictor for each row.
@@ -83,6 +87,14 @@ void bind_fit(py::module_& module) {
       .def_property_readonly("tangent_basis",
                              [](const Jacobian& all) { return all.tangent_bases.back(); });
 
+  bind_record<RefineOptions>(module, "RefineOptions",
+                             Field{"lowest_degree", &RefineOptions::lowest_degree},
+                             Field{"highest_degree", &RefineOptions::highest_degree},
+                             Field{"most_spline_freedom", &RefineOptions::most_spline_freedom},
+                             Field{"start_degree", &RefineOptions::start_degree},
+                             Field{"only_degrees", &RefineOptions::only_degrees},
+                             Field{"polynomial_tails", &RefineOptions::polynomial_tails},
+                             Field{"move_index", &RefineOptions::move_index});
   py::class_<Fit>(module, "Fit", py::module_local())
       .def_property_readonly("family", [](const Fit& fit) { return fit.problem.family; })
       .def_property_readonly("theta", [](const Fit& fit) { return fit.model.last().theta; })
@@ -91,32 +103,25 @@ void bind_fit(py::module_& module) {
       .def_property_readonly("control_coefs",
                              [](const Fit& fit) { return fit.model.control_coefs; })
       .def_property_readonly("eta", [](const Fit& fit) { return fit.model.eta; })
+      .def_property_readonly("straight",
+                             [](const Fit& fit) { return fit.model.last().shape.straight(); })
       .def_property_readonly("stop", [](const Fit& fit) { return fit.model.stop; })
       .def(
           "jacobian", [](const Fit& fit) { return Jacobian(fit.problem, fit.model); }, WithoutGil())
       .def(
-          "link_basis",
-          [](const Fit& fit, int derivative) {
-            const Term& term = fit.model.last();
-            Matrix terms(term.z.size(), term.link.coefs.size());
-            term.basis(derivative, terms);
-            return terms;
+          "undersmoothed",
+          [](const Fit& fit, const Problem& problem, Index most) {
+            return undersmoothed({problem, fit.model}, most);
           },
-          "derivative"_a, WithoutGil())
+          "problem"_a, "most_spline_freedom"_a, WithoutGil())
       .def(
-          "with_degree",
-          [](const Fit& fit, const Problem& problem, Index degree) {
-            return with_degree({problem, fit.model}, degree);
-          },
-          "problem"_a, "degree"_a, WithoutGil());
+          "refitted",
+          [](const Fit& fit, const Problem& problem) { return refitted(problem, fit.model); },
+          "problem"_a, WithoutGil())
+      .def("with_control_coefs", with_control_coefs, "coefs"_a, WithoutGil());
+  module.def("with_held_ends", with_held_ends, "link"_a, "problem"_a, "z"_a, "eta"_a, "margin"_a,
+             WithoutGil());
 
-  bind_record<RefineOptions>(module, "RefineOptions",
-                             Field{"lowest_degree", &RefineOptions::lowest_degree},
-                             Field{"highest_degree", &RefineOptions::highest_degree},
-                             Field{"start_degree", &RefineOptions::start_degree},
-                             Field{"only_degrees", &RefineOptions::only_degrees},
-                             Field{"polynomial_tails", &RefineOptions::polynomial_tails},
-                             Field{"move_index", &RefineOptions::move_index});
   module.def(
       "refine",
       [](const Problem& problem, const MatrixView& x, const Vector& theta,

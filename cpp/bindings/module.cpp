@@ -14,15 +14,13 @@ Context interruptible(int threads, py::handle on_pass) {
   constexpr auto kPeriod = std::chrono::milliseconds(50);
   const auto poll = [kPeriod, due = Clock::now() + kPeriod]() mutable {
     if (Clock::now() < due) return;
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    with_gil([] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
     due = Clock::now() + kPeriod;
   };
   if (!on_pass || on_pass.is_none()) return Context(threads, poll);
-  return Context(threads, poll, [on_pass] {
-    const py::gil_scoped_acquire gil;
-    on_pass();
-  });
+  return Context(threads, poll, [on_pass] { with_gil(on_pass); });
 }
 
 }  // namespace singleindex::bindings

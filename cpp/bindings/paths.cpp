@@ -1,4 +1,4 @@
-#include <pybind11/functional.h>
+#include <pybind11/typing.h>
 
 #include "record.hpp"
 #include "singleindex/penalized/path.hpp"
@@ -32,12 +32,15 @@ void bind_paths(py::module_& module) {
       .def_readonly("control_coefs", &PathPoint::control_coefs)
       .def_readonly("converged", &PathPoint::converged);
 
-  using IsEnough = std::function<bool(const PathPoint&)>;
   module.def(
       "penalized_path",
       [](const BlockSource& source, const Problem& problem, const PathOptions& options,
-         const std::optional<IsEnough>& is_enough) {
-        return penalized_path(source, problem, options, is_enough ? *is_enough : IsEnough());
+         const py::typing::Optional<py::typing::Callable<bool(PathPoint)>>& is_enough) {
+        return penalized_path(source, problem, options, [&](const PathPoint& point) {
+          bool enough = false;
+          if (!is_enough.is_none()) with_gil([&] { enough = is_enough(point).cast<bool>(); });
+          return enough;
+        });
       },
       "source"_a, "problem"_a, "options"_a, "is_enough"_a = py::none(), WithoutGil());
 }

@@ -1,5 +1,7 @@
 #include "record.hpp"
+#include "singleindex/search/confounders.hpp"
 #include "singleindex/search/entry_test.hpp"
+#include "singleindex/search/line.hpp"
 #include "singleindex/search/permutation.hpp"
 #include "singleindex/search/ranks.hpp"
 #include "singleindex/search/search.hpp"
@@ -53,7 +55,27 @@ void bind_searches(py::module_& module) {
       "source"_a, "problem"_a, "options"_a, WithoutGil());
   module.def("confirm", confirm, "source"_a, "problem"_a, "options"_a, "columns"_a, "theta"_a,
              "degree"_a, WithoutGil());
-  module.def("test_statistics", test_statistics, "fit"_a, WithoutGil());
+  bind_record<TestOptions>(module, "TestOptions",
+                           Field{"critical_value", &TestOptions::critical_value},
+                           Field{"permutation_test", &TestOptions::permutation_test},
+                           Field{"refit_handicap", &TestOptions::refit_handicap},
+                           Field{"variance_weights", &TestOptions::variance_weights});
+  module.def("test_statistics", test_statistics, "fit"_a, "options"_a, WithoutGil());
+  module.def(
+      "fit_line",
+      [](const Problem& problem, const MatrixView& x) {
+        require(x.rows() == problem.rows(), "there must be one response for each row");
+        return fit_line(problem, variables_of(x));
+      },
+      "problem"_a, "x"_a, WithoutGil());
+  module.def(
+      "linearity_pvalue",
+      [](const Fit& line, const Fit& curve) { return linearity_pvalue(line, curve.model); },
+      "line"_a, "curve"_a, WithoutGil());
+  bind_record<Confounders>(module, "Confounders", Field{"columns", &Confounders::columns},
+                           Field{"dense", &Confounders::dense});
+  module.def("find_confounders", find_confounders, "source"_a, "fit"_a, "critical_value"_a,
+             "most_columns"_a, WithoutGil());
   module.def("permutation_statistic", permutation_statistic, "a"_a, "b"_a, WithoutGil());
   module.def("normal_scores", normal_scores, "values"_a, "weights"_a, WithoutGil());
 }

@@ -1,5 +1,12 @@
 #include "bindings.hpp"
+#include "singleindex/dependence/copies.hpp"
 #include "singleindex/pass/source.hpp"
+
+template <>
+struct pybind11::detail::npy_format_descriptor<Eigen::half> {
+  static constexpr auto name = const_name("numpy.float16");
+  static pybind11::dtype dtype() { return pybind11::dtype("float16"); }
+};
 
 namespace singleindex::bindings {
 namespace {
@@ -28,9 +35,11 @@ class RemoteSource final : public Source {
   const BlockOptions& options() const override { return options_; }
 
   std::vector<Ranking> scan(const std::vector<Query>& queries) const override {
-    const py::gil_scoped_acquire gil;
-    const py::object copies = py::cast(queries, py::return_value_policy::copy);
-    auto answers = blocks_.attr("scan")(copies).cast<std::vector<std::vector<Ranking>>>();
+    std::vector<std::vector<Ranking>> answers;
+    with_gil([&] {
+      const py::object copies = py::cast(queries, py::return_value_policy::copy);
+      answers = blocks_.attr("scan")(copies).cast<decltype(answers)>();
+    });
     std::vector<Ranking> rankings;
     for (std::size_t k = 0; k < queries.size(); ++k) {
       std::vector<Ranking> parts;
@@ -42,8 +51,9 @@ class RemoteSource final : public Source {
   }
 
   Matrix gather(const Indices& columns) const override {
-    const py::gil_scoped_acquire gil;
-    return blocks_.attr("gather")(columns).cast<Matrix>();
+    Matrix values;
+    with_gil([&] { values = blocks_.attr("gather")(columns).cast<Matrix>(); });
+    return values;
   }
 
  private:
@@ -112,6 +122,10 @@ void bind_sources(py::module_& module) {
   bind_dense<std::int8_t>(module);
   bind_dense<std::uint8_t>(module);
   bind_dense<std::int16_t>(module);
+  bind_dense<std::uint16_t>(module);
+  bind_dense<std::uint32_t>(module);
+  bind_dense<std::uint64_t>(module);
+  bind_dense<Eigen::half>(module);
   bind_dense<std::int32_t>(module);
   bind_dense<std::int64_t>(module);
   bind_sparse<std::int32_t>(module);
@@ -126,6 +140,22 @@ void bind_sources(py::module_& module) {
       "clustered_rows", [](const Rows& labels) { return clustered_rows(listed(labels)); },
       "labels"_a);
   module.def("serial_rows", serial_rows);
+  py::class_<Copies>(module, "Copies", py::module_local())
+      .def_property_readonly("labels",
+                             [](const Copies& found) {
+                               return py::array_t<Index>(length(found.labels), found.labels.data());
+                             })
+      .def_readonly("in_response", &Copies::in_response);
+  module.def("find_copies", find_copies, "x"_a, "y"_a, WithoutGil());
+  module.def(
+      "two_way_rows",
+      [](const Rows& first, const Rows& second) {
+        return two_way_rows(listed(first), listed(second));
+      },
+      "first"_a, "second"_a);
+  module.def(
+      "rows_in_periods", [](const Rows& periods) { return rows_in_periods(listed(periods)); },
+      "periods"_a);
 
   py::class_<BlockOptions>(module, "BlockOptions", py::module_local())
       .def(

@@ -16,6 +16,7 @@ from ._estimators.resampling import (
 )
 from ._estimators.screen import ForwardScreen
 from ._estimators.sieve import HermiteSieveRegressor
+from ._fitted.contrasts import WaldTest
 from ._native import instruction_set
 from ._report.summary import Summary
 from ._selection.penalized import PenaltyPath
@@ -37,6 +38,7 @@ __all__ = [
     "SplitPValues",
     "StabilitySelection",
     "Summary",
+    "WaldTest",
     "datasets",
     "from_json",
     "instruction_set",

@@ -13,6 +13,8 @@ __all__: list[str] = [
     "BlockSource",
     "Candidate",
     "Columns",
+    "Confounders",
+    "Copies",
     "Dependence",
     "Derivatives",
     "Family",
@@ -42,6 +44,7 @@ __all__: list[str] = [
     "TensorQuery",
     "TensorScreenOptions",
     "TensorScreenResult",
+    "TestOptions",
     "Traits",
     "WhitenedVariance",
     "clustered_rows",
@@ -49,14 +52,19 @@ __all__: list[str] = [
     "constant_predictor",
     "count_terms",
     "dense_columns",
+    "find_confounders",
+    "find_copies",
+    "fit_line",
     "independent_rows",
     "index_search",
     "inverse_root",
+    "linearity_pvalue",
     "make_family",
     "normal_scores",
     "penalized_path",
     "permutation_statistic",
     "refine",
+    "rows_in_periods",
     "serial_rows",
     "sparse_columns",
     "standardize",
@@ -64,6 +72,8 @@ __all__: list[str] = [
     "tensor_screen",
     "term_powers",
     "test_statistics",
+    "two_way_rows",
+    "with_held_ends",
 ]
 
 class WhitenedVariance:
@@ -251,6 +261,12 @@ class BlockCache:
 class Dependence:
     pass
 
+class Copies:
+    @property
+    def in_response(self) -> bool: ...
+    @property
+    def labels(self) -> numpy.typing.NDArray[numpy.int64]: ...
+
 class BlockOptions:
     def __init__(
         self,
@@ -312,9 +328,12 @@ class Link:
             typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
         ],
         coefs: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        knots: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     ) -> None: ...
     def basis(
-        self, z: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]
+        self,
+        z: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        derivative: typing.SupportsInt | typing.SupportsIndex = 0,
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     def evaluate(
         self,
@@ -329,6 +348,8 @@ class Link:
     def held(self) -> tuple[float, float]: ...
     @property
     def joins(self) -> tuple[float, float]: ...
+    @property
+    def knots(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     @property
     def scale(self) -> float: ...
 
@@ -441,13 +462,42 @@ class Jacobian:
     @property
     def values(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 
+class RefineOptions:
+    def __init__(
+        self,
+        *,
+        lowest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        highest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        most_spline_freedom: typing.SupportsInt | typing.SupportsIndex = ...,
+        start_degree: typing.SupportsInt | typing.SupportsIndex = ...,
+        only_degrees: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        polynomial_tails: bool = ...,
+        move_index: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def highest_degree(self) -> int: ...
+    @property
+    def lowest_degree(self) -> int: ...
+    @property
+    def most_spline_freedom(self) -> int: ...
+    @property
+    def move_index(self) -> bool: ...
+    @property
+    def only_degrees(self) -> list[int]: ...
+    @property
+    def polynomial_tails(self) -> bool: ...
+    @property
+    def start_degree(self) -> int: ...
+
 class Fit:
     def jacobian(self) -> Jacobian: ...
-    def link_basis(
-        self, derivative: typing.SupportsInt | typing.SupportsIndex
-    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
-    def with_degree(
-        self, problem: Problem, degree: typing.SupportsInt | typing.SupportsIndex
+    def refitted(self, problem: Problem) -> Fit: ...
+    def undersmoothed(
+        self, problem: Problem, most_spline_freedom: typing.SupportsInt | typing.SupportsIndex
+    ) -> Fit: ...
+    def with_control_coefs(
+        self, coefs: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
     ) -> Fit: ...
     @property
     def control_coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
@@ -460,34 +510,11 @@ class Fit:
     @property
     def stop(self) -> Stop: ...
     @property
+    def straight(self) -> bool: ...
+    @property
     def theta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     @property
     def z(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-
-class RefineOptions:
-    def __init__(
-        self,
-        *,
-        lowest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
-        highest_degree: typing.SupportsInt | typing.SupportsIndex = ...,
-        start_degree: typing.SupportsInt | typing.SupportsIndex = ...,
-        only_degrees: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
-        polynomial_tails: bool = ...,
-        move_index: bool = ...,
-    ) -> None: ...
-    def __reduce__(self) -> tuple: ...
-    @property
-    def highest_degree(self) -> int: ...
-    @property
-    def lowest_degree(self) -> int: ...
-    @property
-    def move_index(self) -> bool: ...
-    @property
-    def only_degrees(self) -> list[int]: ...
-    @property
-    def polynomial_tails(self) -> bool: ...
-    @property
-    def start_degree(self) -> int: ...
 
 class SearchOptions:
     def __init__(
@@ -623,6 +650,38 @@ class SearchResult(ScreenResult):
 class TensorScreenResult(ScreenResult):
     @property
     def first_gains(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class TestOptions:
+    def __init__(
+        self,
+        *,
+        critical_value: typing.SupportsFloat | typing.SupportsIndex = ...,
+        permutation_test: bool = ...,
+        refit_handicap: typing.SupportsFloat | typing.SupportsIndex = ...,
+        variance_weights: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def critical_value(self) -> float: ...
+    @property
+    def permutation_test(self) -> bool: ...
+    @property
+    def refit_handicap(self) -> float: ...
+    @property
+    def variance_weights(self) -> bool: ...
+
+class Confounders:
+    def __init__(
+        self,
+        *,
+        columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        dense: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def columns(self) -> list[int]: ...
+    @property
+    def dense(self) -> list[int]: ...
 
 class PenaltyKind:
     """
@@ -762,6 +821,26 @@ def dense_columns(
 ) -> Columns: ...
 @typing.overload
 def dense_columns(
+    x: numpy.typing.NDArray[numpy.uint16],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.uint32],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.uint64],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
+    x: numpy.typing.NDArray[numpy.float16],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
+@typing.overload
+def dense_columns(
     x: numpy.typing.NDArray[numpy.int32],
     rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
 ) -> Columns: ...
@@ -770,12 +849,27 @@ def dense_columns(
     x: numpy.typing.NDArray[numpy.int64],
     rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
 ) -> Columns: ...
+def find_confounders(
+    source: Source,
+    fit: Fit,
+    critical_value: typing.SupportsFloat | typing.SupportsIndex,
+    most_columns: typing.SupportsInt | typing.SupportsIndex,
+) -> Confounders: ...
+def find_copies(
+    x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    y: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> Copies | None: ...
+def fit_line(
+    problem: Problem,
+    x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+) -> Fit: ...
 def independent_rows() -> Dependence: ...
 def index_search(source: Source, problem: Problem, options: SearchOptions) -> SearchResult: ...
 def inverse_root(
     columns: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+def linearity_pvalue(line: Fit, curve: Fit) -> float: ...
 def make_family(
     name: str,
     response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
@@ -801,6 +895,9 @@ def refine(
     theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     options: RefineOptions,
 ) -> Fit: ...
+def rows_in_periods(
+    periods: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Dependence: ...
 def serial_rows() -> Dependence: ...
 @typing.overload
 def sparse_columns(
@@ -844,5 +941,16 @@ def term_powers(
     degree: typing.SupportsInt | typing.SupportsIndex,
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.int32], "[m, n]"]: ...
 def test_statistics(
-    fit: Fit,
+    fit: Fit, options: TestOptions
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+def two_way_rows(
+    first: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+    second: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Dependence: ...
+def with_held_ends(
+    link: Link,
+    problem: Problem,
+    z: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    margin: typing.SupportsFloat | typing.SupportsIndex,
+) -> Link: ...

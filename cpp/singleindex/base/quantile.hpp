@@ -24,4 +24,7 @@ inline Interval fences(const VectorView& values) {
 
 double quantile(Vector values, double share);
 
+// The z with this normal probability above it, at most a half.
+double normal_quantile_above(double tail);
+
 }  // namespace singleindex

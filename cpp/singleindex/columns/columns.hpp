@@ -29,7 +29,7 @@ class Columns {
   Index cols_;
 };
 
-// Strides count elements. T is double, float, uint8_t or a signed integer.
+// Strides count elements. T is double, float, Eigen::half or an integer type.
 template <class T>
 std::shared_ptr<Columns> dense_columns(const T* data, Index stored_rows, Index cols,
                                        Index row_stride, Index col_stride, Indices rows);

@@ -7,10 +7,6 @@
 namespace singleindex {
 namespace {
 
-// Copied rows have no variance within clusters. The floor is on a standardised response, and not a
-// share of the residuals', so that a cluster of copies adds to the likelihood as one row does.
-constexpr double kLeastWithinVariance = 1e-6;
-
 // The parameter is the variance of the clusters' intercepts over the variance within them.
 class Clusters final : public Dependence {
  public:

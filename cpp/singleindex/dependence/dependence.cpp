@@ -3,7 +3,8 @@
 namespace singleindex {
 
 SharedDependence independent_rows() {
-  static const SharedDependence rows = std::make_shared<Dependence>();
+  // Never destroyed, because a thread may still be fitting while the process exits.
+  static const SharedDependence& rows = *new SharedDependence(std::make_shared<Dependence>());
   return rows;
 }
 

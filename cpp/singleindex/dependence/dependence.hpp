@@ -20,6 +20,9 @@ struct Whitening {
   // What the covariance adds to -2 log-likelihood, beside independent rows of one variance.
   double misfit = 0;
   WhitenedVariance variance;
+  double second_parameter = 0;
+
+  bool whitens() const { return parameter != 0 || second_parameter != 0; }
 };
 
 // How rows depend on each other. This class itself stands for independent rows.
@@ -42,6 +45,8 @@ class Dependence {
   }
   // One row for each unit.
   virtual Matrix pool(Matrix columns) const { return columns; }
+  // Each way of pooling under which a test must pass.
+  virtual std::vector<const Dependence*> poolings() const { return {this}; }
   // The mean square of the contrasts that whitening keeps, in a standardised column.
   virtual double roughness(const VectorView& /*column*/) const { return 0; }
 };
@@ -52,6 +57,16 @@ SharedDependence independent_rows();
 // A random intercept for each cluster. The labels count from zero, and each is used.
 SharedDependence clustered_rows(Indices labels);
 // A first-order autoregression down the rows, pooled over short stretches.
+SharedDependence autoregressive_rows();
+// The same, with innovations whose mean varies from stretch to stretch.
 SharedDependence serial_rows();
+// Clusters of two kinds, such as firms and years.
+SharedDependence two_way_rows(Indices first, Indices second);
+// Rows that share shocks within a period, and periods that form a series.
+SharedDependence rows_in_periods(const Indices& periods);
+
+// Copied rows have no variance within clusters. The floor is on a standardised response, and not a
+// share of the residuals', so that a cluster of copies adds to the likelihood as one row does.
+inline constexpr double kLeastWithinVariance = 1e-6;
 
 }  // namespace singleindex

@@ -54,6 +54,8 @@ class Family : public std::enable_shared_from_this<Family> {
   virtual bool quadratic() const { return false; }
   // The precision of a normal prior on the coefficients of the link and the controls.
   virtual double prior_precision() const { return 0; }
+  // The family without that prior, or null if it has none.
+  virtual SharedFamily without_prior() const { return nullptr; }
   // The largest size of predictor that these rows can attest.
   virtual double predictor_bound() const { return kInfinity; }
   // The family with its scale estimated at this fit, or null if that would change nothing.
@@ -81,5 +83,8 @@ SharedFamily log_loss(Vector response, Vector weights);
 
 // By the name of one of the functions above.
 SharedFamily make_family(const std::string& name, Vector response, Vector weights);
+
+// The family for the part of the predictor that is not `offset`. Its scale stays as it is.
+SharedFamily with_offset(SharedFamily family, Vector offset);
 
 }  // namespace singleindex

@@ -49,8 +49,16 @@ class LogLoss final : public Family {
   double misfit(double total) const override { return total / dispersion(total); }
   double dispersion(double) const override { return rows() / effective_rows(); }
   Vector score_variance(const Vector& eta, Index) const override { return mean(eta, 1); }
-  double prior_precision() const override { return kPriorPrecision; }
+  double prior_precision() const override { return prior_precision_; }
+  SharedFamily without_prior() const override {
+    auto plain = std::make_shared<LogLoss>(*this);
+    plain->prior_precision_ = 0;
+    return plain;
+  }
   double predictor_bound() const override { return std::log(kOddsPerRow * rows()); }
+
+ private:
+  double prior_precision_ = kPriorPrecision;
 };
 
 }  // namespace

@@ -2,25 +2,53 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "singleindex/basis/hermite.hpp"
+#include "singleindex/basis/spline.hpp"
 
 namespace singleindex {
 namespace {
 
 constexpr double kQuickJoin = 2.2;
 constexpr double kTailShare = 0.025;
-constexpr double kSteepestEnd = 3;
-// Rounding must not put the outermost row beyond the hold, where its slope would count as zero.
-constexpr double kEdgeMargin = 1e-7;
+// A spline's tails are lines through at least so many rows, and this share of them.
+constexpr double kTailRows = 5, kSplineTailShare = 0.005;
 
 auto limit(const VectorView& z, const Interval& to) {
   return z.array().max(to.lower).min(to.upper);
 }
 
+// Calls use(row, first, terms) with the four B-splines that are not zero at each row.
+template <class Use>
+void visit_splines(const Link& link, const VectorView& z, int derivative, Use use) {
+  const CubicSplines splines(link.knots);
+  const Interval& moving = derivative == 1 ? link.held : link.joins;
+  const double per_scale = 1 / link.scale, factor = std::pow(per_scale, derivative);
+  for (Index i = 0; i < z.size(); ++i) {
+    if (derivative > 0 && (z[i] < moving.lower || z[i] > moving.upper)) continue;
+    const double inside = std::clamp(z[i], link.joins.lower, link.joins.upper);
+    const double u = (inside - link.center) * per_scale;
+    auto [first, terms] = splines.at(u, derivative);
+    if (derivative == 0 && inside != z[i]) {
+      const double beyond = std::clamp(z[i], link.held.lower, link.held.upper) - inside;
+      terms += beyond * per_scale * splines.at(u, 1).second;
+    }
+    use(i, first, factor * terms);
+  }
+}
+
 }  // namespace
 
 void Link::basis(const VectorView& z, int derivative, Eigen::Ref<Matrix> out) const {
+  if (knots.size() > 0) {
+    out.setZero();
+    visit_splines(*this, z, derivative, [&](Index i, Index first, const Eigen::Vector4d& terms) {
+      out.row(i).segment<4>(first) = terms;
+    });
+    out.col(0).setConstant(derivative == 0);
+    return;
+  }
   hermite(((limit(z, joins) - center) * (1 / scale)).matrix(), out);
   // h_k' = sqrt(k) h_{k-1}. Going down in k lets each column be overwritten in place.
   if (derivative == 0) {
@@ -41,8 +69,16 @@ void Link::basis(const VectorView& z, int derivative, Eigen::Ref<Matrix> out) co
 }
 
 Vector Link::evaluate(const VectorView& z, int derivative) const {
-  // By Clenshaw's recurrence, on the series or on one that is differentiated term by term.
   Vector series = coefs;
+  if (knots.size() > 0) {
+    Vector values = Vector::Constant(z.size(), derivative == 0 ? coefs[0] : 0);
+    series[0] = 0;
+    visit_splines(*this, z, derivative, [&](Index i, Index first, const Eigen::Vector4d& terms) {
+      values[i] += terms.dot(series.segment<4>(first));
+    });
+    return values;
+  }
+  // By Clenshaw's recurrence, on the series or on one that is differentiated term by term.
   const auto differentiate = [&] {
     for (Index k = 1; k < series.size(); ++k) series[k - 1] = std::sqrt(k) / scale * series[k];
     series[series.size() - 1] = 0;
@@ -72,10 +108,11 @@ Link Link::of_multiple(double factor) const {
           factor * scale,
           {factor * joins.lower, factor * joins.upper},
           {factor * held.lower, factor * held.upper},
-          coefs};
+          coefs,
+          knots};
 }
 
-Link place_link(const Vector& z, Index degree, Tails tails) {
+Link place_polynomial(const Vector& z, Index degree, Tails tails) {
   Link link;
   link.coefs.setZero(degree + 1);
   Interval span;
@@ -98,22 +135,28 @@ Link place_link(const Vector& z, Index degree, Tails tails) {
   return link;
 }
 
-Link with_safe_ends(Link link, const Vector& z) {
-  const Interval seen{z.minCoeff(), z.maxCoeff()};
-  const Interval inner = central_range(z, 0.1);
-  const auto end = [&](double edge, double inside, double outward) {
-    if (link.degree() <= 1) return edge + outward;
-    const Vector values = link.evaluate(Eigen::Vector2d(edge, inside));
-    const double tangent = link.evaluate(Vector::Constant(1, edge), 1)[0] * (edge - inside);
-    const double ratio = tangent / (values[0] - values[1]);
-    return ratio > 0 && ratio < kSteepestEnd ? edge + outward : edge + kEdgeMargin * outward;
-  };
-  // A slope that was fitted as a line can be trusted further than a polynomial's last tangent.
-  const bool fitted_line = link.degree() <= 1 || std::isfinite(link.joins.width());
-  const double reach = seen.width() * (fitted_line ? 3 : 1);
-  const Interval held{end(seen.lower, inner.lower, -reach), end(seen.upper, inner.upper, reach)};
-  link.held = {std::max(held.lower, link.held.lower), std::min(held.upper, link.held.upper)};
-  link.joins = {std::max(seen.lower, link.joins.lower), std::min(seen.upper, link.joins.upper)};
+Link place_spline(const Vector& z, Index freedom, Tails tails) {
+  const double n = z.size();
+  const double reach = normal_quantile_above(std::clamp(kTailRows / n, kSplineTailShare, 0.25));
+  Vector values = z;
+  std::vector<double> knots;
+  Index placed = 0;
+  for (const double score : Vector(Vector::LinSpaced(freedom - 1, -reach, reach))) {
+    // Counted from the nearer end, so that the knots do not depend on the sign of z.
+    const auto rank = static_cast<Index>(n * std::erfc(std::abs(score) / std::sqrt(2.0)) / 2);
+    const Index at = std::max(score < 0 ? rank : z.size() - 1 - rank, placed);
+    std::nth_element(values.begin() + std::exchange(placed, at), values.begin() + at, values.end());
+    if (knots.empty() || values[at] - knots.back() > 1e-9) knots.push_back(values[at]);
+  }
+  if (length(knots) < 2) return place_polynomial(z, 1, tails);
+  Link link;
+  link.joins = {knots.front(), knots.back()};
+  if (tails == Tails::kFenced) {
+    const Interval tame = fences(z);
+    link.held = {std::min(tame.lower, knots.front()), std::max(tame.upper, knots.back())};
+  }
+  link.knots = Vector::Map(knots.data(), length(knots));
+  link.coefs.setZero(length(knots) + 2);
   return link;
 }
 

@@ -5,16 +5,19 @@
 
 namespace singleindex {
 
-// g(z) = sum_k coefs[k] h_k((z - center) / scale) between the joins, continued along its tangent
-// outside them, and constant outside `held`. A bare polynomial explodes on heavy-tailed columns.
-// The link is linear in its coefficients, tails included.
+// A series in u = (z - center) / scale between the joins, continued along its tangent outside them,
+// and constant outside `held`. A bare polynomial explodes on heavy-tailed columns. The terms are
+// h_k(u), or with `knots` a constant and the cubic B-splines after the first. The link is linear in
+// its coefficients, tails included.
 struct Link {
   double center = 0;
   double scale = 1;
   Interval joins;
   Interval held;  // Contains the joins.
   Vector coefs = Vector::Zero(1);
+  Vector knots = {};  // On the scale of u.
 
+  // For a spline, its degrees of freedom.
   Index degree() const { return coefs.size() - 1; }
 
   // One column for each coefficient: the terms, or their first or second derivatives in z.
@@ -32,11 +35,10 @@ enum class Tails {
   kQuick,       // At 2.2 standard deviations: needs no quantiles, so the search uses it.
 };
 
-// A link of this degree with zero coefficients, placed for this index.
-Link place_link(const Vector& z, Index degree, Tails tails);
-
-// Bounds the link beyond the fitted index. At each end it continues along its tangent for a few
-// ranges if that slope agrees with the outer tenth of the data; otherwise it is held at once.
-Link with_safe_ends(Link link, const Vector& z);
+// A link with zero coefficients, placed for this index.
+Link place_polynomial(const Vector& z, Index degree, Tails tails);
+// The knots are quantiles at even steps of the normal score, so a logarithm or a kink is followed
+// as closely in the tails as in the middle. Ties can leave fewer degrees of freedom than are asked.
+Link place_spline(const Vector& z, Index freedom, Tails tails);
 
 }  // namespace singleindex

@@ -57,7 +57,7 @@ Term turned(Term term, const Vector& change) {
 
 Term::Term(Vector index, Shape link_shape)
     : shape(std::move(link_shape)),
-      link(place_link(index, shape.degree, shape.tails)),
+      link((shape.spline ? place_spline : place_polynomial)(index, shape.degree, shape.tails)),
       z(std::move(index)) {
   if (shape.only_degrees.empty()) return;
   link.center = 0;

@@ -13,6 +13,12 @@ struct Shape {
   // The paper's (2.13) uses h_k(z) itself, and only for the degrees listed here. Empty: all
   // degrees, on a convenient scale.
   Indices only_degrees = {};
+  bool spline = false;  // With `degree` degrees of freedom.
+
+  bool straight() const { return degree <= 1 && tails != Tails::kFenced; }
+  bool operator==(const Shape& other) const {
+    return degree == other.degree && tails == other.tails && spline == other.spline;
+  }
 };
 
 // One link of one index: g(z), with z = X theta and |theta| = 1.

@@ -4,6 +4,7 @@
 
 #include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
+#include "singleindex/model/ends.hpp"
 
 namespace singleindex {
 namespace {
@@ -12,6 +13,8 @@ constexpr int kMaxRounds = 6;
 constexpr int kMaxSteps = 100;
 // In units of chi-squared. Within this, the simpler tails win.
 constexpr double kShapeTie = 1e-2;
+// The degrees of freedom of the splines that are tried, up to about twice the best so far.
+constexpr Index kSplineSizes[] = {4, 6, 9, 13, 19, 28};
 // A row whose leverage is closer than this to 1 is one that the link passes through.
 constexpr double kInterpolated = 1e-7;
 
@@ -36,10 +39,10 @@ Eigen::ArrayXd design_effects(const Problem& problem, const MatrixView& axes, co
 
 // BIC for each degree up to the term's. It is on leave-one-out errors, because in-sample ones would
 // reward a polynomial for bending to one far row. The degrees are nested, so one step of least
-// squares from `eta` and one factorisation serve all.
-//
-// Leaving out already charges 2 of BIC's log n.
-Vector criteria(const Problem& problem, const Term& term, const Vector& eta, bool robust) {
+// squares from `eta` and one factorisation serve all. Leaving out already charges 2 of BIC's log n.
+// Of a spline's values, only the last has a meaning.
+Vector criteria(const Problem& problem, const Term& term, const Vector& eta,
+                const RefineOptions& options) {
   const Family& family = *problem.family;
   const Index first = problem.controls.cols(), size = first + term.link.coefs.size();
   const WorkingProblem working(problem, eta);
@@ -56,21 +59,25 @@ Vector criteria(const Problem& problem, const Term& term, const Vector& eta, boo
   const Vector target = eta + working.residual;
   Eigen::ArrayXd residual = working.weighed(target), free = Eigen::ArrayXd::Ones(problem.rows());
   const Vector coordinates = cross(axes, residual.matrix());
-  const bool whitened = working.whitening.parameter != 0;
+  const bool whitened = working.whitening.whitens();
   const double base =
       whitened ? problem.deviance(eta) - working.weighed(working.residual).squaredNorm() : 0;
   // An interpolated row says nothing of its error, which may then be anything.
   const double worst = family.response().maxCoeff() - family.response().minCoeff();
   const Eigen::ArrayXd per_root = working.root.cwiseInverse();
-  Eigen::ArrayXd values(size - first), variances = Vector::Ones(size - first);
+  Eigen::ArrayXd values = Vector::Zero(size - first), variances = Vector::Ones(size - first);
+  Eigen::ArrayXd before;  // What is free of the controls and the constant.
   for (Index k = 0; k < size; ++k) {
     residual -= coordinates[k] * axes.col(k).array();
     free -= axes.col(k).array().square();
-    if (k < first) continue;
+    if (k == first) before = free;
+    if (k < first || (term.shape.spline && k + 1 < size)) continue;
     const Eigen::ArrayXd errors = (free > kInterpolated).select(residual / free, worst);
-    if (robust)
+    if (options.robust_degree && k > first) {
+      const Eigen::ArrayXd noise = residual * errors;
       variances[k - first] =
-          (axes.col(k).array() * errors).square().sum() / family.dispersion(errors.square().sum());
+          ((before - free) * noise).sum() / family.dispersion(noise.sum()) / (k - first);
+    }
     values[k - first] =
         working.whitening.misfit +
         family.misfit(whitened ? base + errors.square().sum()
@@ -78,9 +85,42 @@ Vector criteria(const Problem& problem, const Term& term, const Vector& eta, boo
   }
   const Eigen::ArrayXd bic = std::log(family.effective_rows()) *
                              design_effects(problem, axes.rightCols(size - first), residual);
-  const Eigen::ArrayXd penalties = variances.max(1.0) * (bic - 2).max(1.0);
-  for (Index k = 1; k < values.size(); ++k) values[k] += penalties.segment(1, k).sum();
+  const Eigen::ArrayXd penalties = (bic - 2).max(1.0);
+  for (Index k = 1; k < values.size(); ++k)
+    values[k] += std::max(variances[k], 1.0) * penalties.segment(1, k).sum();
   return values;
+}
+
+double criterion(const Problem& problem, const Term& term, const Vector& eta,
+                 const RefineOptions& options) {
+  return criteria(problem, term, eta, options)[term.link.degree()];
+}
+
+Shape choose_shape(const Problem& problem, const Model& current, const RefineOptions& options) {
+  const Term& term = current.last();
+  Shape best = term.shape;
+  double least = kInfinity;
+  for (const Tails tails : tails_to_try(term.z, options)) {
+    const Vector values =
+        criteria(problem, Term(term.z, {options.highest_degree, tails, options.only_degrees}),
+                 current.eta, options);
+    for (Index degree = options.lowest_degree; degree < values.size(); ++degree) {
+      if (!(values[degree] < least - kShapeTie)) continue;
+      least = values[degree];
+      best = {degree, tails, options.only_degrees};
+    }
+  }
+  const Tails tails = best.tails == Tails::kFenced ? Tails::kFenced : Tails::kLinear;
+  for (const Index size : kSplineSizes) {
+    if (size > std::min(options.most_spline_freedom, 2 * best.degree + 2)) break;
+    const Shape shape{size, tails, {}, true};
+    const double value = criterion(problem, Term(term.z, shape), current.eta, options);
+    if (value < least - kShapeTie) {
+      least = value;
+      best = shape;
+    }
+  }
+  return best;
 }
 
 Model with_shape(const Problem& problem, const Model& model, const Shape& shape) {
@@ -100,53 +140,32 @@ class Refiner {
     Model model =
         alternate(Model::fit(problem_, {Term(variables, theta, start, problem_.rows())},
                              Vector::Constant(problem_.rows(), problem_.family->start())));
-    const Shape& shape = model.last().shape;
-    const bool is_line = shape.degree == 1 && shape.tails != Tails::kFenced;
+    const bool is_line = model.last().shape.straight();
     if (options_.move_index && options_.lowest_degree == 1 && length(variables) > 1 && !is_line) {
       const Vector direction = linear_direction(problem_, variables, model.eta);
       Model line = model.with(problem_,
                               Term(variables, direction, {1, Tails::kPolynomial}, problem_.rows()));
-      if (criterion(line) < criterion(model)) model = alternate(std::move(line));
+      if (criterion(problem_, line.last(), line.eta, options_) <
+          criterion(problem_, model.last(), model.eta, options_))
+        model = alternate(std::move(line));
     }
     if (!options_.polynomial_tails) {
       Term& term = model.terms.back();
-      term.link = with_safe_ends(term.link, term.z);
-      term.link = cap_predictor(problem_, model);
+      term.link = with_tangent_ends(term.link, term.z);
+      if (term.link.degree() > 1) term.link = cap_predictor(problem_, model);
     }
     return {std::move(problem_), std::move(model)};
   }
 
  private:
-  double criterion(const Model& model) const {
-    return criteria(problem_, model.last(), model.eta,
-                    options_.robust_degree)[model.last().shape.degree];
-  }
-
-  Shape choose_shape(const Model& current) const {
-    const Term& term = current.last();
-    Shape best = term.shape;
-    double least = kInfinity;
-    for (const Tails tails : tails_to_try(term.z, options_)) {
-      const Vector values =
-          criteria(problem_, Term(term.z, {options_.highest_degree, tails, options_.only_degrees}),
-                   current.eta, options_.robust_degree);
-      for (Index degree = options_.lowest_degree; degree < values.size(); ++degree) {
-        if (!(values[degree] < least - kShapeTie)) continue;
-        least = values[degree];
-        best = {degree, tails, options_.only_degrees};
-      }
-    }
-    return best;
-  }
-
   Model alternate(Model model) {
     for (int round = 0; round < kMaxRounds; ++round) {
       const SharedFamily rescaled = problem_.family->rescaled(model.eta);
       if (rescaled) problem_.family = rescaled;
       const Shape& current = model.last().shape;
-      const Shape shape = model.last().size() > 0 ? choose_shape(model) : current;
-      const bool same = shape.degree == current.degree && shape.tails == current.tails;
-      if (round > 0 && same && !rescaled) break;
+      const Shape shape =
+          model.last().size() > 0 ? choose_shape(problem_, model, options_) : current;
+      if (round > 0 && shape == current && !rescaled) break;
       model = with_shape(problem_, model, shape);
       if (options_.move_index) model = model.refit(problem_, kMaxSteps);
     }
@@ -166,36 +185,43 @@ Fit refine(Problem problem, const Variables& variables, const Vector& theta,
   return Refiner(std::move(problem), options).run(variables, theta);
 }
 
-Fit with_degree(Fit fit, Index degree) {
+Fit undersmoothed(Fit fit, Index most_spline_freedom) {
   const Term& term = fit.model.last();
-  const bool held = std::isfinite(term.link.held.width());
+  Shape shape{term.shape.degree, term.shape.tails, {}, term.shape.spline};
+  // A line or parabola gets two more degrees, because an odd or even link gains only from every
+  // second. A link that needed more may have a kink, whose bias falls slowly.
+  const Index doubled = std::min(2 * shape.degree + 4, most_spline_freedom);
+  shape.spline = shape.spline || (shape.degree > 2 && doubled > shape.degree + 2);
+  shape.degree = std::max(shape.degree + 2, shape.spline ? doubled : 0);
   // Where the mean saturates, the data do not pin down a polynomial's tail at all.
   const bool saturates = std::isfinite(fit.problem.family->predictor_bound());
-  const Tails tails =
-      saturates && term.shape.tails == Tails::kPolynomial ? Tails::kLinear : term.shape.tails;
-  fit.model = with_shape(fit.problem, fit.model, {degree, tails});
+  if (shape.tails == Tails::kPolynomial && (saturates || shape.spline))
+    shape.tails = Tails::kLinear;
+  fit.model = with_shape(fit.problem, fit.model, shape);
   // The predictor is not capped: intervals come from this link, and must reach any true odds.
   Term& finer = fit.model.terms.back();
-  if (held) finer.link = with_safe_ends(finer.link, finer.z);
+  finer.link = with_tangent_ends(finer.link, finer.z);
   return fit;
 }
 
-Link cap_predictor(const Problem& problem, const Model& model) {
-  Link link = model.last().link;
-  if (!std::isfinite(problem.family->predictor_bound()) || link.degree() <= 1) return link;
-  constexpr Index kPoints = 2048;
-  const double bound = problem.family->predictor_bound() +
-                       (problem.controls * model.control_coefs).lpNorm<Eigen::Infinity>();
-  const Vector z = Vector::LinSpaced(kPoints, link.held.lower, link.held.upper);
-  const Eigen::ArrayXd sizes = link.evaluate(z).cwiseAbs();
-  Index first = 0, last = kPoints - 1;
-  while (first < last && sizes[first] > bound && sizes[first + 1] > bound) ++first;
-  while (first < last && sizes[last] > bound && sizes[last - 1] > bound) --last;
-  // Both joins may lie on one side of the part that is left, which then is a tangent.
-  link.held = {std::min(z[first], link.joins.upper), std::max(z[last], link.joins.lower)};
-  link.joins = {std::max(link.joins.lower, link.held.lower),
-                std::min(link.joins.upper, link.held.upper)};
-  return link;
+Fit refitted(Problem problem, const Model& model) {
+  Model next = Model::fit(problem, model.terms, model.eta).refit(problem, kMaxSteps);
+  return {std::move(problem), std::move(next)};
+}
+
+Fit with_control_coefs(const Fit& fit, const Vector& coefs) {
+  require(coefs.size() == fit.problem.controls.cols(),
+          "there must be one coefficient for each control");
+  const Vector offset = fit.problem.controls * coefs;
+  Problem rest = fit.problem;
+  rest.family = with_offset(rest.family, offset);
+  rest.controls.resize(rest.rows(), 0);
+  Model start = fit.model;
+  start.eta -= fit.problem.controls * start.control_coefs;
+  Model model = refitted(std::move(rest), start).model;
+  model.eta += offset;
+  model.control_coefs = coefs;
+  return {fit.problem, std::move(model)};
 }
 
 }  // namespace singleindex

@@ -7,11 +7,12 @@ namespace singleindex {
 struct RefineOptions {
   Index lowest_degree = 1;
   Index highest_degree = 12;
-  Index start_degree = 3;  // Of the first fit, which the degrees are compared from.
-  Indices only_degrees;    // As in Shape; fixes the degree at the highest listed.
+  Index most_spline_freedom = 0;  // Splines compete with the polynomials up to this size.
+  Index start_degree = 3;         // Of the first fit, which the degrees are compared from.
+  Indices only_degrees;           // As in Shape; fixes the degree at the highest listed.
   bool polynomial_tails = false;
   bool move_index = true;
-  // Scales each degree's penalty by the sandwich variance of its coefficient. That predicts less
+  // Scales the penalty by the sandwich variance of the link's coefficients. That predicts less
   // well, but a link that follows the noisiest rows would mislead a test.
   bool robust_degree = false;
 };
@@ -27,11 +28,14 @@ struct Fit {
 Fit refine(Problem problem, const Variables& variables, const Vector& theta,
            const RefineOptions& options);
 
-// The same index, with a link of another degree.
-Fit with_degree(Fit fit, Index degree);
+// The same index with a more flexible link. The one that predicts best leaves a bias as large as
+// the noise, and intervals need it smaller.
+Fit undersmoothed(Fit fit, Index most_spline_freedom);
 
-// A curved link, held at each end from where it passes the family's bound on the predictor. Rows
-// there all have one label, so nothing else stops a polynomial from reaching log-odds of hundreds.
-Link cap_predictor(const Problem& problem, const Model& model);
+// The model with its links' shapes kept, fitted to a problem with the same rows.
+Fit refitted(Problem problem, const Model& model);
+
+// The best index and link, given these coefficients of the controls.
+Fit with_control_coefs(const Fit& fit, const Vector& coefs);
 
 }  // namespace singleindex

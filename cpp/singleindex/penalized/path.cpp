@@ -4,7 +4,7 @@
 
 #include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
-#include "singleindex/model/refine.hpp"
+#include "singleindex/model/ends.hpp"
 #include "singleindex/penalized/solver.hpp"
 
 namespace singleindex {
@@ -41,7 +41,8 @@ class PathFollower {
       converged = descend(alpha);
       const Vector before = eta_;
       z_ = solver_.index();
-      if (!curved || !fit_curve()) fit_line();
+      if (!curved) fit_line(step_in_free_terms());
+      if (curved && !fit_curve()) fit_line(best_free_terms());
       if (exact) break;
       linearize();
       if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
@@ -98,11 +99,21 @@ class PathFollower {
                         free_);
   }
 
+  // The coefficients of the controls and the constant, given the index: one step, or the best.
+  Vector step_in_free_terms() const {
+    return Cholesky(gram(free_)).solve(cross(free_, root_.cwiseProduct(working_response_ - z_)));
+  }
+
+  // After a curved link, the linearisation is too far off for one step.
+  Vector best_free_terms() const {
+    Problem rest = problem_;
+    rest.family = with_offset(rest.family, z_);
+    return Model::constant(rest).linear_coefs();
+  }
+
   // The link stays the identity, and so the shrinkage stays as the penalty made it.
-  void fit_line() {
+  void fit_line(const Vector& coefs) {
     const Index controls = problem_.controls.cols();
-    const Vector coefs =
-        Cholesky(gram(free_)).solve(cross(free_, root_.cwiseProduct(working_response_ - z_)));
     link_ = Link();
     link_.coefs = Eigen::Vector2d(coefs[controls], 1);
     control_coefs_ = coefs.head(controls);
@@ -125,7 +136,7 @@ class PathFollower {
     Model fit =
         Model::fit(problem_, {Term(left_out, {options_.degree, Tails::kLinear})}, eta_, &by_bic);
     Link& link = fit.terms.back().link;
-    link = with_safe_ends(link, left_out);
+    link = with_held_ends(link, problem_, left_out, fit.eta, 0);
     const Vector slope = link.evaluate(z_, 1);
     if (!(slope.dot(problem_.weights()) > 0)) return false;
 

@@ -15,12 +15,6 @@ bool settles(double statistic, const TestOptions& options) {
   return options.critical_value > 0 && statistic >= options.critical_value;
 }
 
-// The chi-squared value with the tail of this squared t, by Wallace's (1959) approximation.
-double from_t(double squared, double freedom) {
-  if (!(freedom > 0)) return 0;
-  return square((8 * freedom + 1) / (8 * freedom + 3)) * freedom * std::log1p(squared / freedom);
-}
-
 // The statistic of a curve of this degree, as that of a line which has all of the level.
 double less_degrees(double value, Index degree) {
   return on_one_freedom(value, degree) + 2 * (degree - 1) * std::log(tuning::kDegreeShare);
@@ -43,6 +37,11 @@ double single_unit_pvalue(const Vector& a, const Vector& b, const Vector& residu
 }
 
 }  // namespace
+
+double from_t(double squared, double freedom) {
+  if (!(freedom > 0)) return 0;
+  return square((8 * freedom + 1) / (8 * freedom + 3)) * freedom * std::log1p(squared / freedom);
+}
 
 double on_one_freedom(double value, Index freedom) {
   if (freedom <= 1) return value;
@@ -83,8 +82,7 @@ EntryTest::EntryTest(Problem problem, const Model& without, const TestOptions& o
       near_(problem_, without),
       residual_(near_.outside(near_.residual)) {}
 
-EntryTest::TTest EntryTest::t_test(const Vector& change) const {
-  const Dependence& dependence = *problem_.dependence;
+EntryTest::TTest EntryTest::t_test(const Vector& change, const Dependence& dependence) const {
   const Vector whole = near_.working.weighed(change), u = near_.outside(whole);
   if (!(u.squaredNorm() > kDistinct * whole.squaredNorm())) return {};
   // A model that fits exactly leaves only rounding error to explain.
@@ -134,25 +132,43 @@ Evidence EntryTest::of(const Vector& x) const {
   return of(x, near_.jacobian.slope.cwiseProduct(x), 1);
 }
 
+double EntryTest::t_statistic(const Vector& term) const {
+  double least = kInfinity;
+  for (const Dependence* pooling : problem_.dependence->poolings()) {
+    const TTest t = t_test(term, *pooling);
+    least = std::min({least, t.classical, t.robust});
+  }
+  return least;
+}
+
 Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom) const {
+  Evidence least{kInfinity, kInfinity, 0};
+  for (const Dependence* pooling : problem_.dependence->poolings()) {
+    const Evidence own = of(x, change, freedom, *pooling);
+    least = {std::min(least.statistic, own.statistic), std::min(least.sandwich, own.sandwich),
+             std::max(least.single_unit, own.single_unit)};
+  }
+  return least;
+}
+
+Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom,
+                       const Dependence& dependence) const {
   const auto adjusted = [&](double value) { return less_degrees(value, freedom); };
-  const TTest t = t_test(change);
+  const TTest t = t_test(change, dependence);
   Evidence evidence{0, on_one_freedom(t.sandwich, freedom)};
   if (options_.t_test) evidence.statistic = adjusted(std::min(t.classical, t.robust));
-  if (settles(evidence.statistic, options_)) return evidence;
+  if (!options_.permutation_test || settles(evidence.statistic, options_)) return evidence;
   if (adjusted(t.classical) < options_.critical_value / tuning::kDoubt) return evidence;
 
   // Each unit's score is the product of its size of x, signed, and of its residual along x.
-  const Dependence& dependence = *problem_.dependence;
   Vector own = unpredicted(x);
   const Vector scores = dependence.pool(
       near_.working.weighed(near_.jacobian.slope.cwiseProduct(own)).cwiseProduct(residual_));
-  dependence.whiten(near_.working.whitening, own);
+  problem_.dependence->whiten(near_.working.whitening, own);
   const Eigen::ArrayXd sizes = dependence.pool(own.cwiseAbs2()).cwiseSqrt();
   const Eigen::ArrayXd a = (dependence.pool(own).array() < 0).select(-sizes, sizes);
   const Eigen::ArrayXd b = (sizes > 0).select(scores.array() / a, 0);
-  const double permuted =
-      options_.permutation_test ? t.free_share * permutation_statistic(a, b) : 0;
+  const double permuted = t.free_share * permutation_statistic(a, b);
   evidence.statistic = std::max(evidence.statistic, adjusted(permuted));
   // A fitted curve is furthest out where it chose to be, so only a column has this test.
   if (freedom == 1 && evidence.statistic < options_.critical_value &&
@@ -168,6 +184,7 @@ Evidence EntryTest::of(const Model& with, Index position) const {
   const Vector& x = *term.variables[position].values;
   if (term.size() > 1) {
     Evidence evidence = of(x, with.eta - model_.eta, 1);
+    evidence.statistic = std::max(evidence.statistic - options_.refit_handicap, 0.0);
     if (!settles(evidence.statistic, options_) || evidence.sandwich < tuning::kMeanCheck) {
       evidence.merge(of(x));
     }
@@ -176,7 +193,7 @@ Evidence EntryTest::of(const Model& with, Index position) const {
   // Without its only variable the index is gone, so the whole curve is on trial, or the line.
   const Vector curve = term.link.evaluate(term.z);
   Evidence evidence = of(x);
-  evidence.merge(of(curve, curve, term.shape.degree));
+  evidence.merge(of(curve, curve, term.link.degree()));
   return evidence;
 }
 
@@ -198,17 +215,17 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
   Problem larger = problem;
   larger.whitening = WorkingProblem(problem, model.eta).whitening;
   Evidence other = EntryTest(larger, refitted, options).of(model, position);
-  const Index bends = rough.last().size() > 0 ? 0 : model.last().shape.degree - 1;
+  const Index bends = rough.last().size() > 0 ? 0 : model.last().link.degree() - 1;
   const double ratio = less_degrees((refitted.misfit - model.misfit) / 2, bends + 1);
   if (ratio >= options.critical_value)
     evidence.merge({std::min(other.statistic, ratio), other.sandwich});
   return evidence;
 }
 
-Vector test_statistics(const Fit& fit) {
+Vector test_statistics(const Fit& fit, const TestOptions& options) {
   Vector statistics(fit.model.last().size());
   for (Index j = 0; j < statistics.size(); ++j) {
-    statistics[j] = evidence_for(fit.problem, fit.model, j, {}).statistic;
+    statistics[j] = evidence_for(fit.problem, fit.model, j, options).statistic;
   }
   return statistics;
 }

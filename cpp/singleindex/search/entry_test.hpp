@@ -26,6 +26,9 @@ struct TestOptions {
   bool t_test = true;
   bool permutation_test = true;
   bool variance_weights = true;
+  // A variable is tested by its score and by the change that a refit with it makes. This comes off
+  // the second statistic. The better of two tests matters at a level of 5%, but not far below.
+  double refit_handicap = 0;
 };
 
 // The problem as the test weighs its rows at this model: whitened, and by their precision where
@@ -54,6 +57,8 @@ class EntryTest {
   Evidence of(const Vector& x, const Vector& change, Index freedom) const;
   // The same for the model with the variable at `position` in it.
   Evidence of(const Model& with, Index position) const;
+  // The t test alone, for any further term of the predictor.
+  double t_statistic(const Vector& term) const;
 
  private:
   struct TTest {
@@ -61,7 +66,9 @@ class EntryTest {
     double free_share = 0;  // Of the units, once the model has used some up.
   };
 
-  TTest t_test(const Vector& change) const;
+  TTest t_test(const Vector& change, const Dependence& pooling) const;
+  Evidence of(const Vector& x, const Vector& change, Index freedom,
+              const Dependence& pooling) const;
   Vector unpredicted(const Vector& x) const;
 
   Problem problem_;
@@ -79,7 +86,10 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
                       const TestOptions& options);
 
 // The statistic of each variable, given the others.
-Vector test_statistics(const Fit& fit);
+Vector test_statistics(const Fit& fit, const TestOptions& options);
+
+// The chi-squared value with the tail of this squared t, by Wallace's (1959) approximation.
+double from_t(double squared, double freedom);
 
 // The value on one degree of freedom whose tail matches that of `value` on several.
 double on_one_freedom(double value, Index freedom);

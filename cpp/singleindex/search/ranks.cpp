@@ -8,19 +8,6 @@
 namespace singleindex {
 namespace {
 
-// The z with this normal probability above it, at most a half. Newton's method on the log of the
-// tail, which is concave, closes in from above.
-double upper_quantile(double tail) {
-  const double log_tail = std::log(tail), root_half = std::sqrt(0.5);
-  double z = std::sqrt(std::max(-2 * std::log(2 * tail), 0.0));
-  for (double step = 1; step > 1e-6; z -= step) {
-    const double above = std::erfc(z * root_half) / 2;
-    const double density = std::exp(-z * z / 2) / std::sqrt(2 * kPi);
-    step = (log_tail - std::log(above)) * above / density;
-  }
-  return z;
-}
-
 double credit(double share, double k) { return k == 0 ? share : -std::log1p(-k * share) / k; }
 
 }  // namespace
@@ -70,7 +57,7 @@ Vector normal_scores(const Vector& values, const Vector& weights) {
       tied += weights[order[end]];
     }
     const double share = (below + tied / 2) / total;
-    const double size = upper_quantile(std::max(std::min(share, 1 - share), kExactFit));
+    const double size = normal_quantile_above(std::max(std::min(share, 1 - share), kExactFit));
     for (Index k = first; k < end; ++k) scores[order[k]] = share < 0.5 ? -size : size;
     below += tied;
   }

@@ -11,19 +11,20 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from .._columns.source import Runner
-from .._fitted import intervals
+from .._fitted import contrasts, intervals
 from .._fitted.model import FittedModel
 from .._fitted.result import Result, plot_points
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.matrix import refuse_dask
+from .._input.matrix import column_name, refuse_dask
 from .._input.sample import Sample, read_sample
 from .._report import plots
 from .._report.names import shown_name
-from .._report.summary import Summary, failure
+from .._report.notes import failure
+from .._report.summary import Summary, estimate_columns
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
 from .._types import ColumnList, Flags, Floats, Integers, Names, Table
@@ -31,6 +32,7 @@ from .documents import write_document
 from .running import running, warn_capped
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 _Model = TypeVar("_Model", bound="SingleIndexModel")
@@ -52,13 +54,19 @@ class SingleIndexModel(BaseEstimator):
     stderr_ : array of shape (n_features,)
         Standard errors of `coef_`; NaN off the support, and for a shrunken fit.
     marginal_effects_, marginal_stderr_ : arrays of shape (n_features,)
-        The average change in the mean for one unit of each column, and its standard error.
+        The average change in the mean for one unit of each column, and its standard error. For a
+        discrete column it is the change between neighbouring values, and else the derivative.
+        An effect that is not identified is NaN.
     control_names_, control_coef_, control_stderr_ : one entry for each control term
         Columns of X first, then covariates; a category is compared with the first in sorted order.
+        The coefficients are protected by double selection.
     support_ : array of int
         The selected columns, ascending.
     degree_ : int
-        The link's degree.
+        The link's degree; for a spline, its degrees of freedom.
+    linearity_pvalue_, single_index_pvalue_ : float
+        Of the hypotheses that the link is a line, and that one index is enough. NaN without
+        variables, and for a shrunken fit.
     stand_ins_ : dict
         For each selected column, the columns correlated with it above 0.9 (at most 100).
     leftover_ : array of int
@@ -136,8 +144,9 @@ class SingleIndexModel(BaseEstimator):
             The response.
         sample_weight : array of shape (n_samples,), optional
             Relative weights, as in a survey: their scale is irrelevant and a zero removes the row.
-        groups : array of shape (n_samples,), optional
-            Cluster labels. They govern selection, standard errors and cross-validation folds.
+        groups : array of shape (n_samples,) or (n_samples, 2), optional
+            Cluster labels; two columns give two-way clusters. With ``cov_type="hac"`` they are the
+            periods of a panel (Driscoll-Kraay). They govern selection, standard errors and folds.
         covariates : array or data frame, optional
             Controls that are not columns of X. Text and categorical columns become indicators.
         """
@@ -209,12 +218,12 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def marginal_effects_(self) -> Floats:
-        return self._spread(self._model.effects)
+        return self._spread(self._model.reported_effects)
 
     @property
     def marginal_stderr_(self) -> Floats:
         inference = self._model.inference
-        return self._spread(inference.effect_stderr if inference else np.nan, np.nan)
+        return self._spread(inference.effects.stderr if inference else np.nan, np.nan)
 
     @property
     def control_names_(self) -> list[str]:
@@ -222,12 +231,12 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def control_coef_(self) -> Floats:
-        return self._model.control_coefs.copy()
+        return self._model.reported_control_coefs
 
     @property
     def control_stderr_(self) -> Floats:
         inference = self._model.inference
-        return inference.control_stderr.copy() if inference else self.control_coef_ * np.nan
+        return inference.controls.stderr.copy() if inference else self.control_coef_ * np.nan
 
     @property
     def support_(self) -> Integers:
@@ -247,6 +256,16 @@ class SingleIndexModel(BaseEstimator):
     @property
     def leftover_(self) -> Integers:
         return np.array(self._result.findings.leftover, dtype=np.intp)
+
+    @property
+    def linearity_pvalue_(self) -> float:
+        pvalue = self._result.findings.linearity_pvalue
+        return np.nan if pvalue is None else pvalue
+
+    @property
+    def single_index_pvalue_(self) -> float:
+        pvalue = self._result.findings.single_index_pvalue
+        return np.nan if pvalue is None else pvalue
 
     @property
     def wild_cells_(self) -> list[tuple[int, int]]:
@@ -283,10 +302,24 @@ class SingleIndexModel(BaseEstimator):
 
     def link(self, z: ArrayLike) -> Floats:
         """The curve at these index values, for average controls; a classifier's log-odds."""
-        values = np.asarray(z, dtype=np.float64)
-        if np.isnan(values).any():
-            raise ValueError("z contains NaN.")
-        return self._model.link(values.ravel()).reshape(values.shape)
+        model, values = self._model, _index_values(z)
+        curve = model.link(values.ravel()).reshape(values.shape)
+        # With controls, only the whole sum is bounded.
+        return (
+            model.mean(curve) if model.traits.additive and not len(model.control_coefs) else curve
+        )
+
+    def link_interval(self, z: ArrayLike, alpha: float = 0.05, band: str = "pointwise") -> Floats:
+        """The band of `plot_link` at these index values, len(z) by 2, on the scale of the mean.
+
+        Parameters
+        ----------
+        band : {"pointwise", "uniform"}
+            Whether it covers the curve at each value, or over the whole range of the index at once.
+        """
+        return intervals.link_band(
+            self._model, _index_values(z).ravel(), _level(alpha), _uniform(band)
+        )
 
     def conf_int(self, alpha: float = 0.05, kind: str = "index") -> Floats:
         """Confidence intervals, conditional on the selected set.
@@ -299,16 +332,70 @@ class SingleIndexModel(BaseEstimator):
             For `coef_` or `marginal_effects_` (n_features by 2, NaN off the support), or for
             `control_coef_`.
         """
-        model = self._model
-        inference = intervals.require_inference(model)
-        choices = {
-            "index": (model.coef, inference.coef_stderr),
-            "effect": (model.effects, inference.effect_stderr),
-            "control": (model.control_coefs, inference.control_stderr),
-        }
-        estimates, stderr = choices[options.one_of("kind", kind, choices)]
-        bounds = intervals.around(estimates, stderr, inference, _level(alpha))
+        values, errors = contrasts.estimates(self._model, kind)
+        bounds = errors.intervals(values, _level(alpha))
         return bounds if kind == "control" else self._spread(bounds, np.nan)
+
+    def cov_params(self, kind: str = "index") -> Floats:
+        """The covariance matrix of the estimates, in the order of `support_` or `control_names_`.
+
+        Parameters
+        ----------
+        kind : {"index", "effect", "control"}
+            As for `conf_int`. The index's is singular, because the index has unit norm.
+        """
+        return contrasts.estimates(self._model, kind)[1].covariance()
+
+    def wald_test(
+        self, R: ArrayLike, value: ArrayLike = 0, kind: str = "index"
+    ) -> contrasts.WaldTest:
+        """Test that ``R @ estimates == value``.
+
+        Parameters
+        ----------
+        R : array with one row for each restriction
+            Its columns follow `cov_params`. For the index and the effects, it may also have one for
+            each column of X.
+        value : float, or one for each restriction
+        kind : {"index", "effect", "control"}
+        """
+        model = self._model
+        count = len(contrasts.estimates(model, kind)[0])
+        matrix = check_array(np.atleast_2d(R), dtype=np.float64, input_name="R")
+        if kind != "control" and matrix.shape[1] == model.n_features:
+            if outside := np.setdiff1d(matrix.nonzero()[1], model.support).tolist():
+                raise ValueError(
+                    f"R involves {self._label(outside[0])}, which was not selected; see include=."
+                )
+            matrix = matrix[:, model.support]
+        values = np.asarray(value, dtype=np.float64).ravel()
+        if (
+            matrix.shape[1] != count
+            or len(values) not in (1, len(matrix))
+            or not np.isfinite(values).all()
+        ):
+            raise ValueError(
+                f"R must have {count} columns, one for each estimate, and value one finite "
+                f"number for each row; got shapes {matrix.shape} and {values.shape}."
+            )
+        return contrasts.wald_test(model, matrix, values, kind)
+
+    def relative_to(self, column: int | str, alpha: float = 0.05) -> "pd.DataFrame":
+        """The index with this column's coefficient set to 1, with intervals, as a pandas frame.
+
+        Unlike `coef_`, these ratios do not change with the number of variables in the index.
+        """
+        import pandas as pd
+
+        model = self._model
+        names = [column_name(self._names, j) for j in model.support]
+        keys: list[int | str] = [*names] if isinstance(column, str) else model.support.tolist()
+        if column not in keys:
+            raise ValueError(f"Column {column!r} is not among the selected ones, {keys}.")
+        table = estimate_columns(
+            *contrasts.relative_index(model, keys.index(column)), _level(alpha)
+        )
+        return pd.DataFrame(table, pd.Index(names, name="variable")).drop(columns=["t", "p_value"])
 
     def predict_interval(
         self, X: Table, alpha: float = 0.05, kind: str = "mean", *, covariates: Table = None
@@ -328,9 +415,12 @@ class SingleIndexModel(BaseEstimator):
         """The estimates, their intervals and what the fit cannot say."""
         return Summary(type(self).__name__, self._result, self._names, _level(alpha))
 
-    def plot_link(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
-        """Draw the link with its pointwise band and the data. Returns the matplotlib axes."""
-        return plots.plot_link(self._model, vars(self).get("_plot_points"), _level(alpha), ax)
+    def plot_link(
+        self, ax: "Axes | None" = None, alpha: float = 0.05, band: str = "pointwise"
+    ) -> "Axes":
+        """Draw the link with the data and a band, "pointwise" or "uniform". Returns the axes."""
+        points = vars(self).get("_plot_points")
+        return plots.plot_link(self._model, points, _level(alpha), _uniform(band), ax)
 
     def plot_coef(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
         """Draw the standardised coefficients with their intervals. Returns the matplotlib axes."""
@@ -354,8 +444,11 @@ class SingleIndexModel(BaseEstimator):
 
 class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
     def predict(self, X: Table, *, covariates: Table = None) -> Floats:
-        """The fitted mean: ``link(index(X))``, plus the controls' part."""
-        return self._model.predictor(*self._rows(X, covariates))
+        """The fitted mean: ``link(index(X))``, plus the controls' part.
+
+        Unless the degree is fixed, it keeps to the side of zero that y kept to.
+        """
+        return self._model.mean(self._model.predictor(*self._rows(X, covariates)))
 
     def score(
         self,
@@ -367,6 +460,17 @@ class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
     ) -> float:
         """R² on these rows."""
         return r2_score(y, self.predict(X, covariates=covariates), sample_weight=sample_weight)
+
+
+def _index_values(z: ArrayLike) -> Floats:
+    values = np.asarray(z, dtype=np.float64)
+    if np.isnan(values).any():
+        raise ValueError("z contains NaN.")
+    return values
+
+
+def _uniform(band: str) -> bool:
+    return options.one_of("band", band, ("pointwise", "uniform")) == "uniform"
 
 
 def _level(alpha: float) -> float:

@@ -7,16 +7,16 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .._columns.source import Runner
-from .._fitted.build import assemble, model_with_inference, point_model
-from .._fitted.inference import describe_residuals
+from .._fitted.build import Curve, model_with_inference, point_model
+from .._fitted.residuals import describe_residuals
 from .._fitted.result import Result
+from .._inference.double_selection import adjusted, find_confounders
 from .._inference.findings import Findings, examine, stand_ins
-from .._inference.influence import Influence
 from .._input.sample import Sample
 from .._native import core
 from .._selection.codes import WildCell, without_codes
 from .._selection.cross_validation import Choice, Folds, PenalizedIndex
-from .._selection.fit import WorkingFit, degree_range, final_fit
+from .._selection.fit import LinkOptions, final_fit, on_other_rows
 from .._selection.penalized import Penalty
 from .._selection.problem import Problem
 from .._selection.search import Selection, select
@@ -31,14 +31,16 @@ class _Searched:
     source: core.Source
     selection: Selection
 
-    def final_fit(self, settings: SearchSettings) -> WorkingFit:
-        return final_fit(self.selection.fit, degree_range(settings.degree, len(self.sample.y)))
-
 
 def _search(sample: Sample, runner: Runner, settings: SearchSettings) -> _Searched:
     def run(rows: Sample, cells: tuple[WildCell, ...] = ()) -> _Searched:
-        source = runner.open(rows, winsorize=True)
-        return _Searched(rows, cells, source, select(rows, Problem.of(rows), source, settings))
+        distinct = rows.without_copies()
+        source = runner.open(distinct, winsorize=True)
+        selection = select(distinct, Problem.of(distinct), source, settings)
+        if distinct is not rows:
+            source = runner.open(rows, winsorize=True)
+            selection = replace(selection, fit=on_other_rows(selection.fit, rows))
+        return _Searched(rows, cells, source, selection)
 
     found = run(sample)
     kept, cells = without_codes(sample, found.selection.fit.support)
@@ -55,10 +57,16 @@ def _search(sample: Sample, runner: Runner, settings: SearchSettings) -> _Search
 
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
     found = _search(sample, runner, settings)
-    sample, fit = found.sample, found.final_fit(settings)
+    sample, flexible = found.sample, found.selection.fit
+    options = LinkOptions.of(settings.degree, len(sample.y))
+    tested, linearity = final_fit(flexible, options)
+    confounders = find_confounders(sample, found.source, tested)
+    fit, influence = adjusted(sample, tested, confounders.columns)
+    model = model_with_inference(sample, fit.problem, fit, influence, options, tested)
+    findings = examine(sample, found.source, fit.support, flexible)
     return Result(
-        model_with_inference(sample, fit.problem, fit, Influence(fit).of_theta()),
-        examine(sample, found.source, fit.support, found.selection.fit),
+        model.without_intervals(confounders.dense_controls),
+        replace(findings, linearity_pvalue=linearity, confounders=confounders),
         data_chose_support=len(sample.include) + len(sample.controls.columns)
         < sample.matrix.shape[1],
         wild_cells=found.wild_cells,
@@ -81,7 +89,8 @@ def _shrunken_result(
     point = penalized.path(sample, problem, source, levels, degree=path.degrees[curve])[-1]
     order = np.argsort(point.columns)
     index = point.columns[order], point.coefs[order], point.centers[order]
-    model = assemble(sample, problem, *index, point.link, point.control_coefs)[0]
+    options = LinkOptions.of(penalized.degree, len(sample.y))
+    model = point_model(sample, problem, Curve(*index, point.link, point.control_coefs), options)
     if model.traits.additive:
         z = model.index(sample.take(model.support))[choice.rows]
         weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
@@ -100,7 +109,9 @@ def cross_validated_result(
 
     def sparse_predictor(train: Integers, test: Integers) -> Floats:
         found = _search(sample.subset(train), runner, settings)
-        model = point_model(found.sample, found.final_fit(settings))[0]
+        options = LinkOptions.of(settings.degree, len(found.sample.y))
+        fit = final_fit(found.selection.fit, options)[0]
+        model = point_model(found.sample, fit.problem, Curve.of(fit), options)
         x = sample.matrix.take(model.support, sample.rows[test])
         return model.predictor(x, sample.control_values[test])
 

@@ -20,7 +20,8 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
     Parameters
     ----------
     degree : "auto" or int
-        The link's degree. "auto" chooses from 1 to 12 by BIC.
+        The link's degree; 1 is linear regression. "auto" takes the line unless a polynomial or a
+        spline is clearly better.
     max_features : int, optional
         The most variables to select. The default is a third of the rows, and at most 200.
     loss : {"squared_error", "huber"}
@@ -33,7 +34,8 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         How rows depend on each other, for selection and standard errors alike. "auto" takes them
         as independent, unless `groups` is given or the data show copied rows or a time series; the
         summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
-        variances. "cluster" needs `groups`, and "hac" is for rows in time order.
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
+        whose periods are the `groups`.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool

@@ -40,7 +40,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         How rows depend on each other, for selection and standard errors alike. "auto" takes them
         as independent, unless `groups` is given or the data show copied rows or a time series; the
         summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
-        variances. "cluster" needs `groups`, and "hac" is for rows in time order.
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
+        whose periods are the `groups`.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool

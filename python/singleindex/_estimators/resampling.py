@@ -11,11 +11,15 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import check_random_state
 
 from .._errors import SearchLimitWarning
+from .._fitted.build import model_with_inference
+from .._fitted.contrasts import estimates
 from .._fitted.model import FittedModel
+from .._fitted.result import Result
+from .._inference.double_selection import adjusted
 from .._input import options
 from .._input.sample import Sample, read_sample
 from .._native import core
-from .._selection.fit import rough_fit, scaled_columns
+from .._selection.fit import LinkOptions, final_fit, rough_fit, scaled_columns
 from .._selection.problem import Problem, Scaled
 from .._types import Flags, Floats, Integers, Seed, Table
 from .base import SingleIndexModel
@@ -46,21 +50,28 @@ class SplitPValues:
     ----------
     pvalues : array of shape (n_features,)
         Adjusted for selection and for testing every column: rejecting those at or under alpha
-        keeps the chance of any false rejection under alpha.
+        keeps the chance of any false rejection under alpha. Columns that are controls are included.
     feature_names : tuple of str or None
         The columns' names, if X had any.
+    control_pvalues : array
+        The same for every control term, covariates included, in the order of `control_names_`.
     """
 
     pvalues: Floats
     feature_names: tuple[str, ...] | None
+    control_pvalues: Floats
 
 
 def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
     """A mask of half the rows. Never a bootstrap: repeated rows would look like evidence."""
     half = np.zeros(len(problem.y), dtype=bool)
     half[problem.folds(2, rng)[0][1]] = True
+    if not problem.dependence.serial:
+        return half
     # A stretch of time starts anywhere, and wraps around.
-    return np.roll(half, rng.randint(len(half))) if problem.dependence.serial else half
+    times = problem.dependence.times(len(half))
+    count = times.max() + 1
+    return (times + rng.randint(count)) % count >= count / 2
 
 
 def _fits_on_halves(
@@ -81,7 +92,7 @@ def _fits_on_halves(
         # Half the rows may not show the dependence that all of them do.
         dependence = sample.dependence
         fresh.set_params(cov_type=dependence.cov_type)
-        if dependence.detected == "copies":
+        if dependence.detected and dependence.clusters is not None:
             data["groups"] = np.zeros(sample.matrix.shape[0], dtype=np.intp)
             data["groups"][sample.rows] = dependence.clusters
     given = {key: value for key, value in data.items() if value is not None}
@@ -154,13 +165,37 @@ def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
     curve = Scaled.of(model.link(model.index(held_out.take(support)))[:, None], held_out.weights)
     line = core.RefineOptions(highest_degree=1, polynomial_tails=True)
     on_curve = core.refine(problem.native(), curve.values, np.ones(1), line)
-    statistics = np.repeat(core.test_statistics(on_curve), len(support))
+    statistics = np.repeat(core.test_statistics(on_curve, core.TestOptions()), len(support))
     statistics *= on_curve.link.coefs[1] > 0
     if len(support) > 1:
         theta = model.coef * scaled_columns(held_out, support).scales
         fit = rough_fit(held_out, problem, support, theta, len(model.link.coefs) - 1)
-        statistics = np.minimum(statistics, core.test_statistics(fit.native))
+        statistics = np.minimum(statistics, core.test_statistics(fit.native, core.TestOptions()))
     return special.chdtrc(1, statistics)
+
+
+def _control_pvalues(result: Result, held_out: Sample) -> Floats:
+    """Given the variables and the confounders that the other half chose."""
+    model, confounders = result.model, result.findings.confounders
+    support, count = model.support.tolist(), len(model.control_coefs)
+    if 2 * (len(support) + count + len(confounders.columns) + len(model.link.coefs)) > len(
+        held_out.y
+    ):
+        return np.ones(count)
+    theta = model.coef * scaled_columns(held_out, support).scales
+    link = LinkOptions.of(None, len(held_out.y))
+    fit = rough_fit(
+        held_out, Problem.of(held_out), support, theta, max(len(model.link.coefs) - 1, 1)
+    )
+    fit, influence = adjusted(held_out, final_fit(fit, link)[0], confounders.columns)
+    refit = model_with_inference(held_out, fit.problem, fit, influence, link, fit)
+    values, errors = estimates(refit.without_intervals(confounders.dense_controls), "control")
+    return np.nan_to_num(errors.pvalues(values), nan=1)
+
+
+def _aggregated(pvalues: list[float], splits: int) -> float:
+    """Twice the median. A split that did not test the column counts as 1."""
+    return min(2 * sorted(pvalues)[splits // 2], 1.0) if len(pvalues) > splits // 2 else 1.0
 
 
 def split_pvalues(
@@ -201,15 +236,19 @@ def split_pvalues(
     sample = estimator._read(X, y, sample_weight, groups, covariates)
     data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
     found: dict[int, list[float]] = {}
+    of_controls = []
     for fit, rest in _fits_on_halves(
         estimator, sample, count, n_jobs, verbose, random_state, **data
     ):
-        model = fit.result_.model
-        held_out = _held_out_pvalues(model, sample.subset(rest))
-        for column, value in zip(model.support, held_out, strict=True):
-            found.setdefault(column, []).append(value * len(model.support))
+        model, held_out = fit.result_.model, sample.subset(rest)
+        tests = len(model.support) + len(model.control_coefs)
+        for column, value in zip(model.support, _held_out_pvalues(model, held_out), strict=True):
+            found.setdefault(column, []).append(value * tests)
+        if len(model.control_coefs):
+            of_controls.append(tests * _control_pvalues(fit.result_, held_out))
     pvalues = np.ones(sample.matrix.shape[1])
     for column, values in found.items():
-        if len(values) > count // 2:
-            pvalues[column] = min(2 * sorted(values)[count // 2], 1)
-    return SplitPValues(pvalues, sample.matrix.names)
+        pvalues[column] = _aggregated(values, count)
+    controls = np.array([_aggregated(list(values), count) for values in np.transpose(of_controls)])
+    pvalues[list(sample.controls.columns)] = controls[: len(sample.controls.columns)]
+    return SplitPValues(pvalues, sample.matrix.names, controls)

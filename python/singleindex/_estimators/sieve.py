@@ -11,17 +11,17 @@ from .._columns.source import Runner
 from .._fitted.build import model_with_inference
 from .._fitted.result import Result, SieveTerms
 from .._inference.findings import examine
-from .._inference.influence import Influence
+from .._inference.influence import joint_influence
 from .._input import options
 from .._input.sample import Sample, read_sample
 from .._native import core
 from .._selection.codes import without_codes
-from .._selection.fit import final_fit, rough_fit
+from .._selection.fit import LinkOptions, final_fit, line_against, rough_fit
 from .._selection.penalized import Penalty
 from .._selection.problem import Problem, Scaled
 from .._selection.search import Screened, run_screen
 from .._selection.settings import SearchSettings
-from .._sieve.index import closed_form, confirmed_fit
+from .._sieve.index import closed_form, confirmed_fit, supported_degrees
 from .._sieve.recovery import RECOVERIES
 from .._sieve.regression import Sieve, SieveFit, gaussian_weights, require_basis_room
 from .._types import ColumnList, Floats, Integers, Seed, Table
@@ -37,10 +37,12 @@ def _varying(sample: Sample, columns: Sequence[int]) -> Integers:
     return ordered[sample.varies(ordered)]
 
 
-def _in_user_units(terms: SieveFit, columns: Integers, problem: Problem) -> SieveTerms:
+def _in_user_units(
+    terms: SieveFit, columns: Integers, problem: Problem, degrees: list[int]
+) -> SieveTerms:
     positions = np.flatnonzero(terms.active)
     coefs = problem.y_scale * terms.coefs[positions] + problem.y_center * (positions == 0)
-    return SieveTerms(columns, terms.degree, positions, coefs, tuple(terms.degrees))
+    return SieveTerms(columns, terms.degree, positions, coefs, tuple(degrees))
 
 
 class HermiteSieveRegressor(SingleIndexRegressorBase):
@@ -91,7 +93,8 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     sieve_coef_ : array
         The penalised coefficients of that basis, in the order of `HermiteFeatures`.
     degrees_ : array of int
-        The degrees, from 1 up, whose block has a non-zero coefficient.
+        The degrees, from 1 up, whose block has a non-zero coefficient. With `refine`, those of them
+        that BIC keeps in a refit on the estimated index.
     """
 
     def __init__(
@@ -229,25 +232,31 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         weighted = replace(problem, weights=gaussian_weights(x.values[:, weighed], sample.weights))
         terms, path = sieve.fit(x.values, weighted, narrow.include, degree)
 
-        polynomial = self.tails == "polynomial"
+        polynomial, highest = self.tails == "polynomial", min(terms.degree, len(raw) - 2)
+        link = LinkOptions(1, highest, degree != 1 and not polynomial, polynomial_tails=polynomial)
+        degrees = terms.degrees
         if self.refine:
             critical_value = SearchSettings().critical_value(sample)
             flexible = confirmed_fit(narrow, problem, x, terms, runner, critical_value)
-            fit = final_fit(flexible, (1, min(terms.degree, len(raw) - 2)), polynomial)
-            on_theta = Influence(fit).of_theta()
+            fit, linearity = final_fit(flexible, link)
+            influence, tested = joint_influence(fit), fit
+            degrees = supported_degrees(fit, x, degrees)
         else:
-            fit, on_theta = closed_form(
+            fit, influence = closed_form(
                 narrow, problem, x, terms, self.recovery, weighed, polynomial
             )
-            flexible = rough_fit(narrow, problem, fit.support, fit.native.theta, fit.degree)
+            tested = flexible = rough_fit(
+                narrow, problem, fit.support, fit.native.theta, fit.degree
+            )
+            linearity = line_against(flexible)[1]
         fit, flexible = (replace(f, support=columns[f.support].tolist()) for f in (fit, flexible))
         return Result(
-            model_with_inference(sample, problem, fit, on_theta),
-            examine(sample, source, fit.support, flexible),
+            model_with_inference(sample, problem, fit, influence, link, tested),
+            replace(examine(sample, source, fit.support, flexible), linearity_pvalue=linearity),
             data_chose_support=len(sample.include) < sample.matrix.shape[1],
             wild_cells=wild_cells,
             search_path=screened.path if screened else None,
             penalty_path=path,
-            sieve=_in_user_units(terms, columns, problem),
+            sieve=_in_user_units(terms, columns, problem, degrees),
             stop_reason=fit.native.stop.name if terms.converged else "iteration_limit",
         )

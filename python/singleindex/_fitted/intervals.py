@@ -1,15 +1,17 @@
-"""Intervals, read from a fitted model."""
+"""Intervals for the mean and for new observations, read from a fitted model."""
 
 import numpy as np
 from scipy import special
 
 from .._types import Floats
-from .model import FittedModel, Inference
+from .model import Calibration, FittedModel, Inference
 
 NO_STANDARD_ERRORS = (
     "A shrunken fit is biased on purpose and has no standard errors. For inference, fit "
     "SingleIndexRegressor (or SingleIndexClassifier without cv)."
 )
+_DRAWS = 4000
+_UNIFORM_GRID = 200
 
 
 def require_inference(model: FittedModel) -> Inference:
@@ -22,56 +24,108 @@ def critical_value(inference: Inference, alpha: float) -> float:
     return -float(special.stdtrit(inference.degrees_of_freedom, alpha / 2))
 
 
-def around(estimates: Floats, stderr: Floats, inference: Inference, alpha: float) -> Floats:
-    reach = critical_value(inference, alpha) * stderr
-    return np.column_stack([estimates - reach, estimates + reach])
+def _finer_fit(model: FittedModel, z: Floats, x: Floats, controls: Floats) -> tuple[Floats, Floats]:
+    """Its predictor, and rows whose inner products are covariances. `x` and `controls` are centred.
 
-
-def _mean_and_stderr(
-    model: FittedModel, z: Floats, x_deviations: Floats, control_deviations: Floats
-) -> tuple[Floats, Floats]:
-    """At a given x the error in the index counts too, through the link's slope."""
+    At a given x the error in the index counts too, through the link's slope.
+    """
     inference = require_inference(model)
     link = inference.link
-    gradient = np.column_stack(
-        [control_deviations, link.basis(z), link(z, 1)[:, None] * x_deviations]
-    )
-    mean = link(z) + control_deviations @ inference.control_coefs
-    return mean, np.hypot.reduce(gradient @ inference.covariance_root.T, axis=1)
+    gradient = np.column_stack([controls, link.basis(z), link(z, 1)[:, None] * x])
+    return link(z) + controls @ inference.control_coefs, gradient @ inference.covariance_root.T
 
 
-def _covering(bounds: Floats, prediction: Floats) -> Floats:
-    """The band belongs to the fit of higher degree; it must not exclude the prediction itself."""
-    return np.column_stack(
-        [np.minimum(bounds[:, 0], prediction), np.maximum(bounds[:, 1], prediction)]
-    )
+def _upper_bounds(failures: Floats, successes: Floats, alpha: float) -> Floats:
+    """For each cell, Clopper and Pearson's bound on the mean probability from there on; then 1."""
+    cells = len(failures)
+    widths = 2 ** np.arange(int(np.log2(cells)) + 1)
+    first = np.arange(cells)[:, None]
+    last = np.minimum(first + widths, cells)
+    no, yes = (np.cumsum([0, *counts]) for counts in (failures, successes))
+    level = 1 - alpha / 2 / len(widths)
+    bounds = special.betaincinv(yes[last] - yes[first] + 1, no[last] - no[first] + 1e-12, level)
+    return np.append(bounds.min(axis=1), 1.0)
 
 
-def link_band(model: FittedModel, z: Floats, alpha: float) -> Floats:
-    """The interval for the link along the fitted direction, at average controls."""
-    along = np.outer(z, model.std_coef * model.scales)
-    along /= (model.std_coef * model.scales) @ model.coef or 1.0
-    mean, stderr = _mean_and_stderr(model, z, along, np.zeros((len(z), len(model.control_coefs))))
-    return _covering(around(mean, stderr, require_inference(model), alpha), model.link(z))
+def _attested(table: Calibration, predictors: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """A row's probability is at most that of the rows with a higher predictor, and the reverse.
+
+    Where the classes separate the log-odds have no finite error, but these bounds still hold.
+    """
+    upper = _upper_bounds(table.failures, table.successes, alpha)
+    lower = 1 - _upper_bounds(table.successes[::-1], table.failures[::-1], alpha)[::-1]
+    slack = 1e-9 * (1 + np.abs(predictors))
+    above = np.searchsorted(table.lowest, predictors - slack)
+    return lower[np.searchsorted(table.highest, predictors + slack)], upper[above]
+
+
+def _mean_bounds(
+    model: FittedModel,
+    z: Floats,
+    x: Floats,
+    controls: Floats,
+    predictors: Floats,
+    alpha: float,
+    uniform: bool = False,
+) -> Floats:
+    inference = require_inference(model)
+    finer, errors = _finer_fit(model, z, x, controls)
+    stderr = np.hypot.reduce(errors, axis=1)
+    reach = critical_value(inference, alpha) * stderr
+    if uniform:
+        # It must hold where the bias is largest too, and the two fits' difference measures that.
+        reach = _uniform_critical_value(model, alpha) * stderr + np.abs(finer - predictors)
+        alpha /= np.sqrt(_UNIFORM_GRID)
+    lower, upper = model.mean(finer - reach), model.mean(finer + reach)
+    if inference.calibration is not None:
+        seen = (model.index_range[0] <= z) & (z <= model.index_range[1])
+        least, most = _attested(inference.calibration, predictors, alpha)
+        lower, upper = (np.where(seen, end.clip(least, most), end) for end in (lower, upper))
+    # The band belongs to the finer fit; it must not exclude the prediction itself.
+    prediction = model.mean(predictors)
+    return np.column_stack([np.minimum(lower, prediction), np.maximum(upper, prediction)])
+
+
+def _along_index(model: FittedModel, z: Floats) -> tuple[Floats, Floats]:
+    """Rows with these index values, at average controls."""
+    direction = model.std_coef * model.scales
+    along = np.outer(z, direction / (direction @ model.coef or 1.0))
+    return along, np.zeros((len(z), len(model.control_coefs)))
+
+
+def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
+    """The quantile of the largest t over the range of the index, by simulation."""
+    inference, link = require_inference(model), require_inference(model).link
+    knots = link.center + link.scale * link.knots
+    between = np.linspace(knots[:-1], knots[1:], 5).ravel()
+    z = np.concatenate([np.linspace(*model.index_range, _UNIFORM_GRID), between])
+    errors = _finer_fit(model, z, *_along_index(model, z))[1]
+    errors /= np.hypot.reduce(errors, axis=1)[:, None] + 1e-300
+    rng, freedom = np.random.default_rng(0), inference.degrees_of_freedom
+    largest = np.abs(rng.standard_normal((_DRAWS, errors.shape[1])) @ errors.T).max(axis=1)
+    simulated = np.quantile(largest / np.sqrt(rng.chisquare(freedom, _DRAWS) / freedom), 1 - alpha)
+    return max(float(simulated), critical_value(inference, alpha))
+
+
+def link_band(model: FittedModel, z: Floats, alpha: float, uniform: bool) -> Floats:
+    """For the mean along the fitted direction, at average controls."""
+    return _mean_bounds(model, z, *_along_index(model, z), model.link(z), alpha, uniform)
 
 
 def mean_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float) -> Floats:
-    deviations = x - model.centers, controls - model.control_centers
-    mean, stderr = _mean_and_stderr(model, model.index(x), *deviations)
-    bounds = around(mean, stderr, require_inference(model), alpha)
-    bounds = _covering(bounds, model.predictor(x, controls))
-    return model.mean(bounds)
+    centred = x - model.centers, controls - model.control_centers
+    return _mean_bounds(model, model.index(x), *centred, model.predictor(x, controls), alpha)
 
 
 def observation_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float) -> Floats:
     if model.residuals is None:
         raise ValueError("A new label has no interval; use kind='mean' for its probability.")
-    z, prediction = model.index(x), model.predictor(x, controls)
+    z, prediction = model.index(x), model.mean(model.predictor(x, controls))
     reach = np.zeros_like(z)  # A shrunken fit's residuals are held-out ones, which include this.
     if model.inference is not None:
-        stderr = _mean_and_stderr(model, z, x - model.centers, controls - model.control_centers)[1]
-        reach = critical_value(model.inference, alpha) * stderr
+        errors = _finer_fit(model, z, x - model.centers, controls - model.control_centers)[1]
+        reach = critical_value(model.inference, alpha) * np.hypot.reduce(errors, axis=1)
     lower, upper = (model.residuals.quantile(z, level) for level in (alpha / 2, 1 - alpha / 2))
     middle = (lower + upper) / 2
     reach = np.hypot(upper - middle, reach)
-    return np.column_stack([prediction + middle - reach, prediction + middle + reach])
+    return model.mean(np.column_stack([prediction + middle - reach, prediction + middle + reach]))

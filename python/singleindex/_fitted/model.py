@@ -1,13 +1,13 @@
 """The fitted model: one immutable value, in the user's units, whose size grows with the support."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg, special
 
 from .._input.controls import Controls
 from .._native import bare_family, core
-from .._types import Floats, Integers
+from .._types import Flags, Floats, Integers
 
 #: Normal scores at which residual quantiles are kept.
 QUANTILE_SCORES = np.linspace(-3, 3, 61)
@@ -17,18 +17,17 @@ class _Value:
     """A frozen dataclass whose arrays are frozen too."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):  # type: ignore[arg-type]
-            value = getattr(self, field.name)
+        for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 # One layout, so that products round alike before and after saving.
                 value = np.array(value, order="C")
                 value.flags.writeable = False
-                object.__setattr__(self, field.name, value)
+                vars(self)[name] = value
 
 
 @dataclass(frozen=True, eq=False)
 class Link(_Value):
-    """A Hermite series in (z - center) / scale between the joins.
+    """A series in (z - center) / scale between the joins: Hermite, or with knots a cubic spline.
 
     It is linear outside them and constant outside `held`. None means no such bound.
     """
@@ -38,6 +37,7 @@ class Link(_Value):
     joins: tuple[float | None, float | None]
     held: tuple[float | None, float | None]
     coefs: Floats
+    knots: Floats
 
     @staticmethod
     def of(link: core.Link, z_factor: float, y_center: float, y_scale: float) -> "Link":
@@ -47,26 +47,24 @@ class Link(_Value):
             lower, upper = sorted(z_factor * bound for bound in pair)
             return (lower if lower > -np.inf else None), (upper if upper < np.inf else None)
 
-        coefs = link.coefs * Link.coef_factors(len(link.coefs), z_factor, y_scale)
+        coefs = link.coefs * y_scale
         coefs[0] += y_center
-        scale = abs(z_factor) * link.scale
-        return Link(z_factor * link.center, scale, bounds(link.joins), bounds(link.held), coefs)
-
-    @staticmethod
-    def coef_factors(count: int, z_factor: float, y_scale: float) -> Floats:
-        return y_scale * np.sign(z_factor) ** np.arange(count)  # h_k(-z) = (-1)^k h_k(z)
+        center, scale = z_factor * link.center, z_factor * link.scale
+        return Link(center, scale, bounds(link.joins), bounds(link.held), coefs, link.knots)
 
     def _native(self) -> core.Link:
         def bounds(pair: tuple[float | None, float | None]) -> tuple[float, float]:
             return (-np.inf if pair[0] is None else pair[0], np.inf if pair[1] is None else pair[1])
 
-        return core.Link(self.center, self.scale, bounds(self.joins), bounds(self.held), self.coefs)
+        return core.Link(
+            self.center, self.scale, bounds(self.joins), bounds(self.held), self.coefs, self.knots
+        )
 
     def __call__(self, z: Floats, derivative: int = 0) -> Floats:
         return self._native().evaluate(z, derivative)
 
-    def basis(self, z: Floats) -> Floats:
-        return self._native().basis(z)
+    def basis(self, z: Floats, derivative: int = 0) -> Floats:
+        return self._native().basis(z, derivative)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +83,57 @@ class Residuals(_Value):
 
 
 @dataclass(frozen=True, eq=False)
+class Errors(_Value):
+    """Of a list of estimates."""
+
+    stderr: Floats  # NaN where there is none.
+    freedom: Floats  # Of each t distribution.
+    identified: Flags
+    correlation: Floats | None
+
+    def correlations(self) -> Floats:
+        if self.correlation is None:
+            raise ValueError("This model was saved without these covariances. Fit it again.")
+        return self.correlation
+
+    def covariance(self) -> Floats:
+        return self.correlations() * np.outer(self.stderr, self.stderr)
+
+    def t_values(self, estimates: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return estimates / self.stderr
+
+    def pvalues(self, estimates: Floats) -> Floats:
+        return 2 * special.stdtr(self.freedom, -np.abs(self.t_values(estimates)))
+
+    def intervals(self, estimates: Floats, alpha: float) -> Floats:
+        reach = -special.stdtrit(self.freedom, alpha / 2) * self.stderr
+        return np.column_stack([estimates - reach, estimates + reach])
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(_Value):
+    """The labels that were fitted, counted in cells of ascending predictor."""
+
+    lowest: Floats
+    highest: Floats
+    failures: Floats
+    successes: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Inference(_Value):
-    """Standard errors, and the fit of higher degree that intervals for the mean are built on."""
+    """Standard errors, and the more flexible fit that intervals for the mean are built on."""
 
     cov_type: str
     degrees_of_freedom: float
     coef_stderr: Floats
     std_coef_stderr: Floats
-    effect_stderr: Floats
-    control_stderr: Floats
+    index_root: Floats  # R, where R'R is the covariance of a change in the model's coef.
+    effects: Errors
+    controls: Errors
+    pvalues: Floats  # That each variable does not matter.
+    calibration: Calibration | None
     link: Link
     control_coefs: Floats
     # R, where R'R is the covariance of (control_coefs, link.coefs, a change in the model's coef).
@@ -114,6 +154,7 @@ class FittedModel(_Value):
     link: Link
     index_range: tuple[float, float]
     loss: str
+    bounds: tuple[float | None, float | None]  # Of the mean.
     explained: float  # R², or the share of deviance explained.
     controls: Controls
     control_centers: Floats
@@ -125,8 +166,44 @@ class FittedModel(_Value):
     def traits(self) -> core.Traits:
         return bare_family(self.loss).traits
 
-    def mean(self, predictors: Floats) -> Floats:
-        return bare_family(self.loss).mean(predictors.ravel()).reshape(predictors.shape)
+    def mean(self, predictors: Floats, derivative: int = 0) -> Floats:
+        values = (
+            bare_family(self.loss).mean(predictors.ravel(), derivative).reshape(predictors.shape)
+        )
+        if self.bounds == (None, None):
+            return values
+        # Only an additive family has bounds, and there the predictor is the mean.
+        limited = np.clip(predictors, *self.bounds)
+        return values * (limited == predictors) if derivative else limited
+
+    @property
+    def straight(self) -> bool:
+        """Whether the link is one line over all the rows that were fitted."""
+        lower, upper = self.link.held
+        slack = 1e-9 * (self.index_range[1] - self.index_range[0])
+        inside = (lower is None or lower <= self.index_range[0] + slack) and (
+            upper is None or upper >= self.index_range[1] - slack
+        )
+        return len(self.link.coefs) <= 2 and inside
+
+    @property
+    def reported_effects(self) -> Floats:
+        known = self.inference.effects.identified if self.inference else True
+        return np.where(known, self.effects, np.nan)
+
+    @property
+    def reported_control_coefs(self) -> Floats:
+        known = self.inference.controls.identified if self.inference else True
+        return np.where(known, self.control_coefs, np.nan)
+
+    def without_intervals(self, controls: tuple[int, ...]) -> "FittedModel":
+        """For the control terms at these positions."""
+        if self.inference is None or not controls:
+            return self
+        stderr = self.inference.controls.stderr.copy()
+        stderr[list(controls)] = np.nan
+        errors = replace(self.inference.controls, stderr=stderr)
+        return replace(self, inference=replace(self.inference, controls=errors))
 
     @property
     def std_coef(self) -> Floats:
@@ -147,3 +224,10 @@ def norm(vector: Floats) -> float:
 
 def unit(vector: Floats) -> Floats:
     return vector / (norm(vector) or 1.0)
+
+
+def unit_vector_root(theta: Floats, root: Floats, factors: Floats) -> Floats:
+    """From a root of the covariance of theta, one for unit(factors * theta)."""
+    direction = unit(factors * theta)
+    changes = root * (factors / (norm(factors * theta) or 1.0))
+    return changes - np.outer(changes @ direction, direction)

@@ -51,9 +51,11 @@ class Result:
 def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
     """The index and the response net of controls, for an even sample of the rows fitted."""
     model = result.model
-    shown = np.flatnonzero(~np.isin(sample.rows, [cell.row for cell in result.wild_cells]))
-    sample = sample.subset(shown[:: -(-len(shown) // _MOST_PLOTTED)])
-    z = model.index(sample.take(model.support))
+    fitted = np.ones(len(sample.rows), dtype=bool)
+    fitted[sample.rows.searchsorted([cell.row for cell in result.wild_cells])] = False
+    shown = np.flatnonzero(fitted)
+    shown = shown[:: -(-len(shown) // _MOST_PLOTTED)]
+    z, y = model.index(sample.matrix.take(model.support, sample.rows[shown])), sample.y[shown]
     if not model.traits.additive:
-        return z, sample.y
-    return z, sample.y - (sample.control_values - model.control_centers) @ model.control_coefs
+        return z, y
+    return z, y - (sample.control_values[shown] - model.control_centers) @ model.control_coefs

@@ -1,6 +1,6 @@
 """What a fit cannot say: which columns could replace its variables, and what one index misses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
@@ -9,6 +9,7 @@ from .._input.sample import Sample
 from .._native import core
 from .._selection.fit import WorkingFit
 from .._types import Floats
+from .double_selection import Confounders
 from .specification import SpecificationTest
 
 STAND_IN_CORRELATION = 0.9
@@ -28,6 +29,9 @@ class StandIn:
 class Findings:
     stand_ins: tuple[StandIn, ...] = ()
     leftover: tuple[int, ...] = ()  # Variables that still explain the residuals.
+    single_index_pvalue: float | None = None
+    linearity_pvalue: float | None = None
+    confounders: Confounders = field(default_factory=Confounders)
 
 
 def _correlation_query(
@@ -69,10 +73,13 @@ def examine(
     sample: Sample, source: core.Source, support: list[int], flexible: WorkingFit
 ) -> Findings:
     """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
-    if not support or np.mean(flexible.residual**2) < _NOTHING_LEFT:
-        return Findings(stand_ins(sample, source, support) if support else ())
+    if not support:
+        return Findings()
+    if np.mean(flexible.residual**2) < _NOTHING_LEFT:
+        return Findings(stand_ins(sample, source, support), single_index_pvalue=1.0)
     query = _correlation_query(sample, source, support)
     test = SpecificationTest(flexible, sample.matrix.shape[1])
     correlated, *rankings = source.scan([query, *test.queries()])
-    leftover = test.run(source, rankings)[1]
-    return Findings(_stand_ins(sample, source, support, query.vectors, correlated), leftover)
+    pvalue, leftover = test.run(source, rankings)
+    found = _stand_ins(sample, source, support, query.vectors, correlated)
+    return Findings(found, leftover, pvalue)

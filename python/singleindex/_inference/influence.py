@@ -1,42 +1,49 @@
-"""Influence functions of a working fit, from the core's Jacobian and derivatives."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""Influence functions of a working fit's controls, link and theta, in that order."""
 
 import numpy as np
 
 from .._selection.fit import WorkingFit
 from .._types import Floats
 from .least_squares import least_squares
-from .sandwich import Sandwich
+from .sandwich import Equations, Influence
+from .units import Units
 
 
-@dataclass(frozen=True)
-class Influence:
-    fit: WorkingFit
+def _curvature(fit: WorkingFit) -> Floats:
+    return fit.problem.weights * fit.derivatives.curvature
 
-    @cached_property
-    def sandwich(self) -> Sandwich:
-        return Sandwich.of(self.fit.problem.dependence, len(self.fit.problem.y))
 
-    @cached_property
-    def _curvature(self) -> Floats:
-        return self.fit.problem.weights * self.fit.derivatives.curvature
+def _solved(fit: WorkingFit, jacobian: Floats) -> Influence:
+    weights, units = fit.problem.weights, Units.of(fit.problem.dependence, len(jacobian))
+    scores, deviations = weights * fit.derivatives.score, weights * np.sqrt(fit.score_variance)
+    if units.cov_type == "classical":  # As in weighted least squares, the weights are precisions.
+        deviations /= np.sqrt(weights)
+    return Influence.of(Equations.of(jacobian, _curvature(fit), scores, deviations, units), units)
 
-    def of(self, jacobian: Floats) -> tuple[Floats, Floats]:
-        """The influence function of these columns' coefficients, and each row's leverage."""
-        fit, score = self.fit, self.fit.derivatives.score
-        if self.sandwich.cov_type == "classical":
-            parameters = fit.jacobian.values.shape[1]
-            score = np.sqrt(fit.native.family.score_variance(fit.native.eta, parameters))
-        return self.sandwich.influence(jacobian, self._curvature, fit.problem.weights * score)
 
-    def of_theta(self) -> Floats:
-        """From the joint sandwich over the controls, the link and the index."""
-        jacobian = self.fit.jacobian
-        first = self.fit.linear_terms.shape[1]
-        return self.of(jacobian.values)[0][:, first:] @ jacobian.tangent_basis.T
+def _to_theta(fit: WorkingFit) -> Floats:
+    """From the Jacobian's coordinates, where theta moves in its tangent basis."""
+    first, basis = fit.linear_terms.shape[1], fit.jacobian.tangent_basis
+    mapping = np.eye(first + basis.shape[1], first + len(basis))
+    mapping[first:, first:] = basis.T
+    return mapping
 
-    def regress(self, terms: Floats, targets: Floats) -> Floats:
-        """The coefficients of the targets on the terms, under the loss's curvature."""
-        return least_squares(terms, targets, self._curvature)
+
+def joint_influence(fit: WorkingFit) -> Influence:
+    return _solved(fit, fit.jacobian.values) @ _to_theta(fit)
+
+
+def given_index(fit: WorkingFit, on_theta: Influence) -> Influence:
+    """When theta was estimated in another way, and the rest fitted to it."""
+    terms, moves = fit.linear_terms, fit.jacobian.slope[:, None] * fit.x.values
+    follows, size = least_squares(terms, moves, _curvature(fit)), moves.shape[1]
+    direct = _solved(fit, terms) @ np.eye(len(follows), len(follows) + size)
+    return direct + on_theta @ np.hstack([-follows.T, np.eye(size)])
+
+
+def given_controls(fit: WorkingFit, on_controls: Influence) -> Influence:
+    """Likewise for the controls' coefficients."""
+    controls, rest = np.hsplit(fit.jacobian.values, [len(fit.native.control_coefs)])
+    follows, count = least_squares(rest, controls, _curvature(fit)), controls.shape[1]
+    direct = _solved(fit, rest) @ np.eye(len(follows), count + len(follows), count)
+    return (direct + on_controls @ np.hstack([np.eye(count), -follows.T])) @ _to_theta(fit)

@@ -1,10 +1,12 @@
 """Tests whether one index is enough, and names the columns that say otherwise."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy import special
 
+from .._input.time_order import mid_ranks
 from .._native import core
 from .._selection.fit import WorkingFit
 from .._types import Floats
@@ -13,6 +15,7 @@ from .score_test import ScoreTest
 # Columns are named when the test rejects at this level.
 LEVEL = 0.01
 _LEADERS = 8
+_BINNED_LEADERS = 3
 _MOST_PAIRED = 20
 # The null allows any link, so so many cosines in the index join the fitted one, rows permitting.
 _COSINES = 12
@@ -21,17 +24,13 @@ _ROWS_PER_COSINE = 15
 _EDGES = np.linspace(-1.6, 1.6, 9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Departure:
     """Terms that one index leaves out, among `rivals` such departures that were looked for."""
 
     columns: tuple[int, ...]
     terms: Floats
     rivals: float
-    pvalue: float
-
-    def retested(self, test: ScoreTest) -> float:
-        return self.rivals * test.joint_pvalue(self.terms)
 
 
 def _standardized(values: Floats, fit: WorkingFit) -> Floats:
@@ -39,8 +38,7 @@ def _standardized(values: Floats, fit: WorkingFit) -> Floats:
 
 
 def _cosines(z: Floats) -> Floats:
-    ordered = np.sort(z)
-    ranks = (np.searchsorted(ordered, z) + np.searchsorted(ordered, z, "right")) / (2 * len(z))
+    ranks = mid_ranks(z)
     count = min(_COSINES, len(z) // _ROWS_PER_COSINE)
     return np.asarray(np.polynomial.chebyshev.chebvander(np.cos(np.pi * ranks), count), float)
 
@@ -63,64 +61,70 @@ class SpecificationTest:
             core.QuadraticQuery(
                 residuals=scores, residuals_by_index=scores * self._z, keep=_LEADERS
             ),
-            core.BinQuery(residual=scores[:, 0], keep=_LEADERS),
+            core.BinQuery(residual=scores[:, 0], keep=_BINNED_LEADERS),
         )
 
-    def _singly(
-        self, columns: Sequence[tuple[int, ...]], terms: Floats, rivals: float
-    ) -> list[_Departure]:
-        pvalues = rivals * self._test.pvalues(terms)
-        return [
-            _Departure(columns[k], terms[:, [k]], rivals, pvalues[k])
-            for k in np.flatnonzero(pvalues < 1).tolist()
-        ]
+    def _leaders(self, ranking: core.Ranking, least: float) -> list[int]:
+        """Those whose score is at least so many times the variance of one row's."""
+        bar = least * self._test.variances.mean()
+        return [leader.column for leader in ranking.leaders[0] if leader.score > bar]
 
     def _smooth(self, source: core.Source, ranking: core.Ranking) -> list[_Departure]:
-        leaders = [leader.column for leader in ranking.leaders[0]]
+        rivals = 9 * self._columns
+        leaders = self._leaders(ranking, len(self._z) * special.chdtri(1, 1 / rivals) / 2)
         x = _standardized(source.gather(leaders), self._fit)
         # The size of x shows what its square would, and its lighter tail suits a robust t.
-        terms = np.column_stack([x, np.abs(x), x * self._z])
-        return self._singly(3 * [(j,) for j in leaders], terms, 9 * self._columns)
+        terms = np.hstack([x, np.abs(x), x * self._z]).T
+        pairs = zip(3 * leaders, terms, strict=True)
+        return [_Departure((j,), term[:, None], rivals) for j, term in pairs]
 
     def _steps(self, source: core.Source, ranking: core.Ranking) -> list[_Departure]:
-        found, rivals = [], 3 * self._columns
-        for leader in ranking.leaders[0]:
-            x = _standardized(source.gather([leader.column]), self._fit)
-            terms = (x > _EDGES).astype(float)
-            pvalue = rivals * self._test.joint_pvalue(terms)
-            found.append(_Departure((leader.column,), terms, rivals, pvalue))
-            if pvalue >= LEVEL:
-                break
-        return found
+        rivals = 3 * self._columns
+        leaders = self._leaders(ranking, special.chdtri(len(_EDGES), 1 / rivals))
+        pairs = zip(leaders, _standardized(source.gather(leaders), self._fit).T, strict=True)
+        return [_Departure((j,), (x[:, None] > _EDGES).astype(float), rivals) for j, x in pairs]
 
     def _products(self) -> list[_Departure]:
         support = self._fit.support
         if not 2 <= len(support) <= _MOST_PAIRED:
             return []
-        first, second = np.triu_indices(len(support))
         x = _standardized(self._fit.x.values, self._fit)
-        terms = x[:, first] * x[:, second]
-        pairs = [(support[i], support[j]) for i, j in zip(first, second, strict=True)]
+        pairs = list(combinations_with_replacement(range(len(support)), 2))
+        first, second = np.transpose(pairs)
+        terms = (x.T[first] * x.T[second]).T
+        singly = [
+            _Departure((support[i], support[j]), terms[:, k, None], 6 * len(pairs))
+            for k, (i, j) in enumerate(pairs)
+        ]
         # Many small products may tell together.
-        together = _Departure(tuple(support), terms, 6, 6 * self._test.joint_pvalue(terms))
-        return [*self._singly(pairs, terms, 6 * len(pairs)), together]
+        return [*singly, _Departure(tuple(support), terms, 6)]
+
+    def _pvalues(self, departures: list[_Departure]) -> dict[_Departure, float]:
+        single = [d for d in departures if d.terms.shape[1] == 1]
+        terms = np.array([d.terms[:, 0] for d in single]).reshape(len(single), len(self._z)).T
+        pvalues = self._test.pvalues(terms, np.array([d.rivals for d in single]))
+        found = dict(zip(single, pvalues.tolist(), strict=True))
+        return found | {
+            d: self._test.joint_pvalue(d.terms, d.rivals) for d in departures if d not in found
+        }
 
     def run(
         self, source: core.Source, rankings: list[core.Ranking]
     ) -> tuple[float, tuple[int, ...]]:
         """The p-value, and the columns of the departures that each add to the ones before."""
-        found = (
-            self._smooth(source, rankings[0]) + self._steps(source, rankings[1]) + self._products()
-        )
+        by_column = self._smooth(source, rankings[0]) + self._steps(source, rankings[1])
+        found = self._pvalues(by_column + self._products())
         # Simple departures first, so that a joint one names its columns only if it has to.
         telling = sorted(
-            (d for d in found if d.pvalue < LEVEL), key=lambda d: (len(d.columns) > 2, d.pvalue)
+            (d for d in found if found[d] < LEVEL), key=lambda d: (len(d.columns) > 2, found[d])
         )
         test, named = self._test, set[int]()
-        for departure in telling:
+        for position, departure in enumerate(telling):
+            if named.issuperset(j for later in telling[position:] for j in later.columns):
+                break
             if not named.issuperset(departure.columns):
-                if named and departure.retested(test) >= LEVEL:
+                if named and test.joint_pvalue(departure.terms, departure.rivals) >= LEVEL:
                     continue
                 named.update(departure.columns)
             test = test.given(departure.terms)
-        return float(min([1.0, *(d.pvalue for d in found)])), tuple(sorted(named))
+        return min([1.0, *found.values()]), tuple(sorted(named))

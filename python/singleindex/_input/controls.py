@@ -84,7 +84,11 @@ def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, n
         columns = {str(table.name): table}
     else:
         # As objects, so that numbers beside text in nested lists stay numbers.
-        array = table.toarray() if sparse.issparse(table) else np.asarray(table, dtype=object)
+        array = (
+            table.toarray()
+            if sparse.issparse(table)
+            else np.asarray(table, dtype=None if isinstance(table, np.ndarray) else object)
+        )
         if array.ndim not in (1, 2):
             raise ValueError(f"covariates must be a table; got shape {array.shape}.")
         columns = {f"w{j}": column for j, column in enumerate(array.reshape(len(array), -1).T)}

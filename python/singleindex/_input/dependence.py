@@ -7,11 +7,10 @@ import numpy as np
 
 from .._native import core
 from .._types import Floats, Integers
-from .copies import Probe, find_copies
 from .matrix import Matrix
-from .time_order import is_series
+from .time_order import count_distinct, is_series
 
-Detected = Literal["copies", "series"]
+Detected = Literal["copies", "series", "copies in a series"]
 
 # Rows are compared on this many columns, evenly spaced. If those take few values, as genotypes and
 # sparse columns do, each becomes a random sum of several, within these limits.
@@ -23,8 +22,10 @@ _MOST_CELLS = 2**26
 @dataclass(frozen=True, eq=False)
 class Dependence:
     cov_type: str = "robust"  # Or "classical", "cluster" or "hac".
-    clusters: Integers | None = None  # Each label from zero up is used.
+    clusters: Integers | None = None  # Or periods, under "hac". Each label from zero up is used.
     detected: Detected | None = None  # What the data showed, if nothing was declared.
+    second: Integers | None = None  # Another grouping, for two-way clusters.
+    same_response: bool = False  # Whether the clusters are copies that share their y.
 
     @property
     def serial(self) -> bool:
@@ -34,15 +35,23 @@ class Dependence:
     def independent(self) -> bool:
         return self.clusters is None and not self.serial
 
+    def times(self, rows: int) -> Integers:
+        """Of a series."""
+        return np.arange(rows) if self.clusters is None else self.clusters
+
     def native(self) -> core.Dependence:
-        if self.clusters is not None:
-            return core.clustered_rows(self.clusters)
-        return core.serial_rows() if self.serial else core.independent_rows()
+        if self.clusters is None:
+            return core.serial_rows() if self.serial else core.independent_rows()
+        if self.second is not None:
+            return core.two_way_rows(self.clusters, self.second)
+        return (core.rows_in_periods if self.serial else core.clustered_rows)(self.clusters)
 
     def subset(self, positions: Integers) -> "Dependence":
-        if self.clusters is None:
-            return self
-        return replace(self, clusters=np.unique(self.clusters[positions], return_inverse=True)[1])
+        first, second = (
+            None if labels is None else np.unique(labels[positions], return_inverse=True)[1]
+            for labels in (self.clusters, self.second)
+        )
+        return replace(self, clusters=first, second=second)
 
 
 def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
@@ -58,18 +67,18 @@ def detect_dependence(matrix: Matrix, rows: Integers, y: Floats, controls: Float
     count = min(_COMPARED, matrix.shape[1])
     most = min(matrix.shape[1], _MOST_COLUMNS, _MOST_CELLS // len(rows))
     while True:
-        probe = Probe.of(_sketch(matrix, rows, count))
-        if count >= most or 2 * np.count_nonzero(probe.distinct**2 >= len(rows)) >= _COMPARED:
+        probe = _sketch(matrix, rows, count)
+        distinct = count_distinct(probe)
+        if count >= most or 2 * np.count_nonzero(distinct**2 >= len(rows)) >= _COMPARED:
             break
         count = min(4 * count, most)
-    copies = find_copies(probe, y)
+    copies = core.find_copies(probe, y) if (distinct < len(y)).any() else None
+    if copies and copies.in_response:
+        first = np.unique(copies.labels, return_index=True)[1]
+        if is_series(probe[first], y[first], controls[first]):
+            return Dependence("hac", copies.labels, "copies in a series", same_response=True)
+        return Dependence("cluster", copies.labels, "copies", same_response=True)
     # A series whose slower columns are carried forward has copied cells too, but not in y.
-    if not (copies and copies.in_response) and is_series(probe.values, y, controls):
+    if is_series(probe, y, controls):
         return Dependence("hac", None, "series")
     return Dependence("cluster", copies.labels, "copies") if copies else Dependence()
-
-
-def sum_by(labels: Integers, values: Floats) -> Floats:
-    sums = np.zeros((labels.max() + 1, values.shape[1]))
-    np.add.at(sums, labels, values)
-    return sums

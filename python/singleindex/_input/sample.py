@@ -49,6 +49,16 @@ class Sample:
             dependence=self.dependence.subset(positions),
         )
 
+    def without_copies(self) -> "Sample":
+        """One row for each set of copies, with the weight of them all."""
+        labels = self.dependence.clusters
+        if labels is None or not self.dependence.same_response:
+            return self
+        first = np.sort(np.unique(labels, return_index=True)[1])
+        weights = np.bincount(labels, self.weights)[labels[first]]
+        dependence = Dependence("hac" if self.dependence.serial else "robust")
+        return replace(self.subset(first), weights=weights / weights.mean(), dependence=dependence)
+
     def on_columns(self, values: Floats, include: list[int]) -> "Sample":
         """The same rows, with these values as the whole matrix."""
         return replace(self, matrix=Matrix(values), rows=np.arange(len(values)), include=include)
@@ -77,6 +87,8 @@ def _numbers(name: str, vector: np.ndarray) -> Floats:
         raise ValueError(f"{name} contains NaN (missing values). Drop those rows.")
     if vector.dtype.kind in "Mm":
         raise ValueError(f"{name} holds dates or durations; convert it to numbers.")
+    if vector.dtype.kind in "biuf" and np.isfinite(vector).all():
+        return vector.astype(np.float64)
     try:
         return check_array(vector, dtype=np.float64, ensure_2d=False, input_name=name)
     except ValueError as error:
@@ -111,12 +123,27 @@ def _read_labels(vector: np.ndarray) -> tuple[np.ndarray, Floats]:
     return classes, codes.astype(np.float64)
 
 
-def _read_groups(groups: ArrayLike, length: int, rows: Integers) -> Integers:
-    labels = _vector("groups", groups, length)[rows]
-    if is_missing(labels).any():
-        raise ValueError("groups has missing values. Give each such row a group of its own.")
-    sortable = labels.astype(str) if labels.dtype == object else labels
-    return np.unique(sortable, return_inverse=True)[1]
+def _read_groups(groups: ArrayLike, length: int, rows: Integers, periods: bool) -> list[Integers]:
+    """The labels of each grouping, as numbers from zero in sorted order."""
+    table = np.asarray(groups)
+    if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,), (2,)):
+        raise ValueError(f"groups must have one or two columns; got shape {table.shape}.")
+    groupings = []
+    for column in [groups] if table.ndim == 1 else table.T:
+        labels = _vector("groups", column, length)[rows]
+        if is_missing(labels).any():
+            raise ValueError("groups has missing values. Give each such row a group of its own.")
+        if periods and isinstance(labels[0], str | bytes):
+            raise ValueError(
+                "With cov_type='hac', groups are periods: pass numbers or dates, not text."
+            )
+        sortable = labels.astype(str) if labels.dtype == object and not periods else labels
+        groupings.append(np.unique(sortable, return_inverse=True)[1])
+        if groupings[-1].max() < 1 + periods:
+            raise ValueError(
+                f"groups must hold at least {'three periods' if periods else 'two groups'}."
+            )
+    return groupings
 
 
 def _declared_dependence(
@@ -128,23 +155,27 @@ def _declared_dependence(
         if cov_type == "cluster":
             raise ValueError("cov_type='cluster' needs groups= in fit.")
         return None if cov_type == "auto" else Dependence(cov_type)
-    if cov_type in ("classical", "hac"):
-        raise ValueError(f"groups= asks for clustered errors, but cov_type is {cov_type!r}.")
-    labels = _read_groups(groups, length, rows)
-    if labels.max() < 1:
-        raise ValueError("groups must hold at least two groups.")
-    return Dependence("cluster", labels)
+    if cov_type == "classical":
+        raise ValueError("groups= asks for clustered errors, but cov_type is 'classical'.")
+    first, *second = _read_groups(groups, length, rows, periods=cov_type == "hac")
+    if cov_type != "hac":
+        return Dependence("cluster", first, second=second[0] if second else None)
+    if second:
+        raise ValueError("With cov_type='hac', groups must be one column: the periods.")
+    return Dependence("hac", first)
 
 
 def _check_included(sample: Sample) -> None:
     included, rows = sample.include, len(sample.y)
+    if not included:
+        return
     for column, varies in zip(included, sample.varies(included), strict=True):
         label = sample.matrix.label(column)
         if column in sample.controls.columns:
             raise ValueError(f"Column {label} is in both include and controls.")
         if not varies:
             raise ValueError(f"Column {label} is in include, but is constant.")
-    if included and len(included) + sample.control_values.shape[1] > rows - 2:
+    if len(included) + sample.control_values.shape[1] > rows - 2:
         raise ValueError(f"include lists {len(included)} columns, too many for {rows} rows.")
 
 

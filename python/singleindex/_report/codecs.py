@@ -59,8 +59,19 @@ class Array:
         kinds = "if" if kind == "f" else kind
         fits = array.size == 0 or (array.dtype.kind in kinds and np.isfinite(array).all())
         require(isinstance(plain, list) and fits, f"{where} is not a list of finite numbers")
+        array = array.reshape((0,) * self.dimensions) if plain == [] else array
         require(array.ndim == self.dimensions, f"{where} is misshapen")
         return array.astype(self.dtype)
+
+
+class Gappy:
+    """A list of numbers in which null stands for NaN."""
+
+    def write(self, value: Any) -> object:
+        return [None if math.isnan(item) else item for item in value.tolist()]
+
+    def read(self, plain: object, where: str) -> Any:
+        return np.array(Items(Nullable(Scalar(float))).read(plain, where), dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._fitted.intervals import around, link_band
+from .._fitted.intervals import critical_value, link_band
 from .._fitted.model import FittedModel
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
@@ -36,21 +36,27 @@ def _short(label: str) -> str:
 
 
 def plot_link(
-    model: FittedModel, points: tuple[Floats, Floats] | None, alpha: float, ax: "Axes | None"
+    model: FittedModel,
+    points: tuple[Floats, Floats] | None,
+    alpha: float,
+    uniform: bool,
+    ax: "Axes | None",
 ) -> "Axes":
     ax = _axes(ax)
     if points is not None:
         ax.scatter(*points, s=10, color="0.45", alpha=0.4, linewidths=0, label="Data")
     lower, upper = model.index_range
     z = np.linspace(lower, upper, 300) if upper > lower else np.array([lower - 1, lower + 1])
+    # A spline can turn sharply between close knots.
+    knots = model.link.center + model.link.scale * model.link.knots
+    z = np.union1d(z, np.linspace(knots[:-1], knots[1:], 8))
     ax.plot(z, model.mean(model.link(z)), color="C0", linewidth=2, label="Fitted link")
     if model.inference is not None:
         # The band may flare where data are thin; the data and the curve set the view.
         view = ax.get_ylim()
-        band = model.mean(link_band(model, z, alpha)).T
-        ax.fill_between(
-            z, *band, color="C0", alpha=0.25, linewidth=0, label=f"{100 * (1 - alpha):g}% band"
-        )
+        band = link_band(model, z, alpha, uniform).T
+        label = f"{100 * (1 - alpha):g}% {'uniform ' * uniform}band"
+        ax.fill_between(z, *band, color="C0", alpha=0.25, linewidth=0, label=label)
         if points is not None:
             ax.set_ylim(view)
     adjusted = ", at average controls" if len(model.control_coefs) else ""
@@ -67,18 +73,16 @@ def plot_coef(
 ) -> "Axes":
     ax = _axes(ax)
     inference, single = model.inference, len(model.support) == 1
-    estimates = model.effects if single else model.std_coef
+    estimates = model.reported_effects if single else model.std_coef
     order = np.argsort(np.abs(estimates), kind="stable")[-_MOST_COEFS:]
     positions = np.arange(len(order))
     xlabel = "Average marginal effect" if single else "Standardised index coefficient"
     if inference is not None:
-        stderr = inference.effect_stderr if single else inference.std_coef_stderr
-        ax.hlines(
-            positions,
-            *around(estimates, stderr, inference, alpha)[order].T,
-            color="C0",
-            linewidth=2,
-        )
+        reach = critical_value(inference, alpha) * inference.std_coef_stderr
+        bounds = np.column_stack([estimates - reach, estimates + reach])
+        if single:
+            bounds = inference.effects.intervals(estimates, alpha)
+        ax.hlines(positions, *bounds[order].T, color="C0", linewidth=2)
         xlabel += f", with {100 * (1 - alpha):g}% interval"
     ax.plot(estimates[order], positions, "o", color="C0", markersize=4)
     ax.axvline(0, color="0.6", linewidth=0.8)

@@ -8,15 +8,24 @@ from collections.abc import Sized
 
 import numpy as np
 
-from .._fitted.model import QUANTILE_SCORES, FittedModel, Inference, Link, Residuals
+from .._fitted.model import (
+    QUANTILE_SCORES,
+    Calibration,
+    Errors,
+    FittedModel,
+    Inference,
+    Link,
+    Residuals,
+)
 from .._fitted.result import Result, SieveTerms
+from .._inference.double_selection import Confounders
 from .._inference.findings import Findings, StandIn
 from .._input.controls import Controls, Covariate
 from .._native import bare_family
 from .._selection.codes import WildCell
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
-from .codecs import Array, Choice, Items, Nullable, Record, Renamed, Scalar, require
+from .codecs import Array, Choice, Gappy, Items, Nullable, Record, Renamed, Scalar, require
 
 FORMAT = 2
 
@@ -25,18 +34,35 @@ _INTEGERS, _NUMBERS = Array(np.intp), Array(np.float64)
 _BOUNDS = Items(Nullable(_NUMBER), 2)
 
 NAMES = Nullable(Items(_TEXT))
-_LINK = Record(Link, center=_NUMBER, scale=_NUMBER, joins=_BOUNDS, held=_BOUNDS, coefs=_NUMBERS)
+_LINK = Record(
+    Link, center=_NUMBER, scale=_NUMBER, joins=_BOUNDS, held=_BOUNDS, coefs=_NUMBERS, knots=_NUMBERS
+)
+_MATRIX = Array(np.float64, 2)
+_ERRORS = Record(
+    Errors,
+    stderr=Gappy(),
+    freedom=_NUMBERS,
+    identified=Array(np.bool_),
+    correlation=Nullable(_MATRIX),
+)
 _INFERENCE = Record(
     Inference,
-    cov_type=Choice(("robust", "classical", "cluster", "hac")),
+    cov_type=Choice(("robust", "classical", "cluster", "two_way", "hac", "driscoll_kraay")),
     degrees_of_freedom=_NUMBER,
-    coef_stderr=_NUMBERS,
-    std_coef_stderr=_NUMBERS,
-    effect_stderr=_NUMBERS,
-    control_stderr=_NUMBERS,
+    coef_stderr=Gappy(),
+    std_coef_stderr=Gappy(),
+    index_root=_MATRIX,
+    effects=_ERRORS,
+    controls=_ERRORS,
+    pvalues=Gappy(),
+    calibration=Nullable(
+        Record(
+            Calibration, lowest=_NUMBERS, highest=_NUMBERS, failures=_NUMBERS, successes=_NUMBERS
+        )
+    ),
     link=_LINK,
     control_coefs=_NUMBERS,
-    covariance_root=Array(np.float64, 2),
+    covariance_root=_MATRIX,
 )
 _CONTROLS = Record(
     Controls, columns=Items(_INTEGER), covariates=Items(Record(Covariate, name=_TEXT, levels=NAMES))
@@ -53,6 +79,7 @@ _MODEL = Record(
     link=_LINK,
     index_range=Items(_NUMBER, 2),
     loss=_TEXT,
+    bounds=_BOUNDS,
     explained=_NUMBER,
     controls=_CONTROLS,
     control_centers=_NUMBERS,
@@ -64,6 +91,9 @@ _FINDINGS = Record(
     Findings,
     stand_ins=Items(Record(StandIn, selected=_INTEGER, column=_INTEGER, correlation=_NUMBER)),
     leftover=Items(_INTEGER),
+    single_index_pvalue=Nullable(_NUMBER),
+    linearity_pvalue=Nullable(_NUMBER),
+    confounders=Record(Confounders, columns=Items(_INTEGER), dense_controls=Items(_INTEGER)),
 )
 _SEARCH_PATH = Record(
     SearchPath,
@@ -101,7 +131,7 @@ RESULT = Record(
     search_path=Nullable(_SEARCH_PATH),
     penalty_path=Nullable(_PENALTY_PATH),
     sieve=Nullable(_SIEVE),
-    detected=Nullable(Choice(("copies", "series"))),
+    detected=Nullable(Choice(("copies", "series", "copies in a series"))),
     stop_reason=Choice(("converged", "iteration_limit", "line_search_failed")),
 )
 
@@ -111,9 +141,19 @@ def _same_length(what: str, count: int, *arrays: Sized) -> None:
 
 
 def _check_link(link: Link) -> None:
-    require(link.scale > 0 and len(link.coefs) > 0, "a link has no scale or no coefficients")
+    require(link.scale != 0 and len(link.coefs) > 0, "a link has no scale or no coefficients")
+    if link.knots.size:
+        fits = len(link.coefs) == len(link.knots) + 2 > 3 and (np.diff(link.knots) > 0).all()
+        require(fits, "a link's knots are out of order, or do not match its coefficients")
     bounds = [bound for bound in (link.held[0], *link.joins, link.held[1]) if bound is not None]
     require(bounds == sorted(bounds), "a link's bounds are out of order")
+
+
+def _check_errors(errors: Errors, count: int) -> None:
+    _same_length("the standard errors", count, errors.stderr, errors.freedom, errors.identified)
+    require((errors.freedom > 0).all(), "the degrees of freedom are not positive")
+    if errors.correlation is not None:
+        require(errors.correlation.shape == (count, count), "a correlation matrix is misshapen")
 
 
 def _check_model(model: FittedModel) -> None:
@@ -132,11 +172,19 @@ def _check_model(model: FittedModel) -> None:
         )
         _same_length("the residual quantiles", len(QUANTILE_SCORES), residuals.quantiles)
     if inference := model.inference:
-        errors = inference.coef_stderr, inference.std_coef_stderr, inference.effect_stderr
-        _same_length("the standard errors", size, *errors)
-        _same_length(
-            "the controls' arrays", controls, inference.control_stderr, inference.control_coefs
+        errors = (
+            inference.coef_stderr,
+            inference.std_coef_stderr,
+            inference.pvalues,
+            inference.index_root.T,
         )
+        _same_length("the standard errors", size, *errors)
+        _same_length("the controls' arrays", controls, inference.control_coefs)
+        _check_errors(inference.effects, size)
+        _check_errors(inference.controls, controls)
+        if table := inference.calibration:
+            counts = table.highest, table.failures, table.successes
+            _same_length("the calibration's arrays", max(len(table.lowest), 1), *counts)
         _check_link(inference.link)
         parameters = controls + len(inference.link.coefs) + size
         _same_length("the covariance and the parameters", parameters, inference.covariance_root.T)
@@ -151,6 +199,9 @@ def check_consistent(result: Result) -> None:
     require(
         {s.selected for s in findings.stand_ins} <= set(model.support), "a stand-in has no variable"
     )
+    dense = findings.confounders.dense_controls
+    require(all(0 <= k < len(model.control_coefs) for k in dense), "a control is unknown")
+    columns += findings.confounders.columns
     columns += [cell.column for cell in result.wild_cells]
     if search := result.search_path:
         steps = search.added, search.rss, search.n_parameters, search.criterion

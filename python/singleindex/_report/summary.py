@@ -2,48 +2,60 @@
 
 import html
 import textwrap
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
 
-from .._fitted.intervals import NO_STANDARD_ERRORS, around
-from .._fitted.model import FittedModel
+from .._fitted.contrasts import estimates
+from .._fitted.model import Errors
 from .._fitted.result import Result
-from .._inference.findings import STAND_IN_CORRELATION
 from .._input.matrix import column_name
-from .._types import Floats, Integers, Names
+from .._types import Floats, Names
+from .latex import latex_table
 from .names import printable
+from .notes import notes_on
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_ROWS = 40
-_MOST_LISTED = 8
 _COV_TYPES = {
     "robust": "robust (HC3)",
     "classical": "classical",
     "cluster": "clustered",
+    "two_way": "clustered two ways",
     "hac": "HAC",
-}
-_DETECTED = {
-    "copies": "Some rows are copies or near copies of others, so each row and its copies count as "
-    "one cluster. If they are separate observations, pass cov_type='robust'.",
-    "series": "Neighbouring rows are correlated, so they count as a time series. If they are "
-    "independent, pass cov_type='robust'; if they are in clusters, pass groups=.",
-}
-_FAILURES = {
-    "iteration_limit": "it reached its limit on iterations",
-    "line_search_failed": "no step lowered the loss, though the gradient is not zero",
+    "driscoll_kraay": "Driscoll-Kraay",
 }
 
 
-def failure(result: Result) -> str:
-    return f"The fit did not converge: {_FAILURES[result.stop_reason]}."
+def _format(key: str, value: float) -> str:
+    if np.isnan(value):
+        return "-"
+    if key == "p_value":
+        return f"{value:.3f}" if value >= 1e-3 else f"{value:.1e}" if value > 1e-300 else "<1e-300"
+    if key == "t":
+        return f"{value:.2f}" if abs(value) < 1e5 else f"{value:.1e}"
+    if value != 0 and not 1e-4 <= abs(value) < 1e7:
+        return f"{value:.2e}"
+    decimals = sum(abs(value) < limit for limit in (1e4, 1e3, 1e2, 10, 1e-2, 1e-3))
+    return f"{value:.{decimals}f}"
+
+
+def estimate_columns(values: Floats, errors: Errors | None, alpha: float) -> dict[str, Floats]:
+    if errors is None:
+        return {"coef": values}
+    lower, upper = errors.intervals(values, alpha).T
+    return {
+        "coef": values,
+        "std_err": errors.stderr,
+        "t": errors.t_values(values),
+        "p_value": errors.pvalues(values),
+        "lower": lower,
+        "upper": upper,
+    }
 
 
 @dataclass(frozen=True)
@@ -51,27 +63,17 @@ class _Table:
     title: str
     names: list[str]
     columns: dict[str, Floats]  # By the data frame's labels.
-    headings: list[str]
 
-    def cells(self) -> list[list[str]]:
-        """The heading, then the rows; a long table keeps its first rows."""
+    def cells(self, headings: dict[str, str], most: int) -> list[list[str]]:
+        """The heading, then the first rows, in the columns that have a heading."""
+        keys = [key for key in self.columns if key in headings]
         rows = [
-            [printable(name), *(_format(key, values[k]) for key, values in self.columns.items())]
-            for k, name in enumerate(self.names[:_MOST_ROWS])
+            [name, *(_format(key, self.columns[key][k]) for key in keys)]
+            for k, name in enumerate(self.names[:most])
         ]
-        if len(self.names) > _MOST_ROWS:
-            rows.append([f"({len(self.names) - _MOST_ROWS} more)", *[""] * len(self.columns)])
-        return [[self.title, *self.headings], *rows]
-
-
-def _format(key: str, value: float) -> str:
-    if np.isnan(value):
-        return "-"
-    if key == "p_value":
-        return f"{value:.3f}"
-    if key == "t":
-        return f"{value:.2f}" if abs(value) < 1e5 else f"{value:.1e}"
-    return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e4 else f"{value:.2e}"
+        if len(self.names) > most:
+            rows.append([f"({len(self.names) - most} more)", *[""] * len(keys)])
+        return [[self.title, *(headings[key] for key in keys)], *rows]
 
 
 class Summary:
@@ -84,104 +86,75 @@ class Summary:
     """
 
     def __init__(self, title: str, result: Result, names: Names, alpha: float) -> None:
-        self._title = title
-        self._model = model = result.model
-        self._alpha = alpha
-        label = partial(column_name, names)
-        self._facts = _facts(model)
-        self.notes = _notes(result, label)
+        model, inference = result.model, result.model.inference
+        self._title, self._alpha = title, alpha
+        self._facts = _facts(result)
+        self.notes = notes_on(result, names)
+
+        def columns(values: Floats, kind: str) -> dict[str, Floats]:
+            return estimate_columns(values, estimates(model, kind)[1] if inference else None, alpha)
+
+        index = {"coef": model.coef, "std_coef": model.std_coef} | columns(model.coef, "index")
+        effects = columns(model.reported_effects, "effect")
+        if inference:
+            index["p_value"] = inference.pvalues
+            if len(model.support) == 1:  # Its coefficient is 1 or -1, whatever the data.
+                index |= dict.fromkeys(("std_err", "t", "lower", "upper"), np.full(1, np.nan))
         order = np.argsort(-np.abs(model.std_coef), kind="stable")
-        variables = [label(j) for j in model.support[order]]
-        errors = model.inference
-        self._tables = {
-            "index": self._table(
-                "Index",
-                variables,
-                model.coef,
-                errors.coef_stderr if errors else None,
-                order,
-                model.std_coef,
-            ),
-            "effect": self._table(
-                "Marginal effects",
-                variables,
-                model.effects,
-                errors.effect_stderr if errors else None,
-                order,
-            ),
-            "control": self._table(
-                "Controls",
-                model.controls.labels(names),
-                model.control_coefs,
-                errors.control_stderr if errors else None,
-                slice(None),
-            ),
+        variables = [column_name(names, j) for j in model.support[order]]
+        self._index = _Table("Index", variables, {key: v[order] for key, v in index.items()})
+        self._effects = _Table(
+            "Average effects", variables, {key: v[order] for key, v in effects.items()}
+        )
+        controls = columns(model.reported_control_coefs, "control")
+        self._controls = _Table("Controls", model.controls.labels(names), controls)
+
+    def _shown(self, most: int = _MOST_ROWS) -> list[list[list[str]]]:
+        common = {
+            "coef": "coef",
+            "std_err": "std err",
+            "lower": f"[{self._alpha / 2:g}",
+            "upper": f"{1 - self._alpha / 2:g}]",
         }
-
-    def _table(
-        self,
-        title: str,
-        names: list[str],
-        estimates: Floats,
-        stderr: Floats | None,
-        order: Integers | slice,
-        standardized: Floats | None = None,
-    ) -> _Table:
-        columns, headings = {"coef": estimates}, ["coef"]
-        if standardized is not None:
-            columns["std_coef"] = standardized
-            headings.append("std coef")
-        if (inference := self._model.inference) and stderr is not None:
-            tested = estimates, stderr
-            if standardized is not None:
-                tested = standardized, inference.std_coef_stderr
-                if len(names) == 1:
-                    stderr = np.full(1, np.nan)
-                    tested = standardized, stderr
-            with np.errstate(divide="ignore", invalid="ignore"):
-                t = tested[0] / tested[1]
-            lower, upper = around(estimates, stderr, inference, self._alpha).T
-            p_value = 2 * special.stdtr(inference.degrees_of_freedom, -np.abs(t))
-            columns |= {
-                "std_err": stderr,
-                "t": t,
-                "p_value": p_value,
-                "lower": lower,
-                "upper": upper,
-            }
-            headings += [
-                "std err",
-                "t",
-                "P>|t|",
-                f"[{self._alpha / 2:g}",
-                f"{1 - self._alpha / 2:g}]",
-            ]
-        return _Table(title, names, {key: value[order] for key, value in columns.items()}, headings)
-
-    def _shown(self) -> list[list[list[str]]]:
-        # With one variable the index is that variable, and its marginal effect is the estimate.
-        hidden = "index" if len(self._model.support) == 1 else None
-        return [
-            table.cells() for key, table in self._tables.items() if table.names and key != hidden
+        tested, effects = common | {"t": "t", "p_value": "p-value"}, self._effects
+        if "p_value" in effects.columns:
+            effects = replace(
+                effects, columns=effects.columns | {"p_value": self._index.columns["p_value"]}
+            )
+        tables = [
+            effects.cells(tested | {"coef": "effect"}, most),
+            self._controls.cells(tested, most),
         ]
+        if len(self._index.names) > 1:
+            tables.append(self._index.cells(common | {"std_coef": "std coef"}, most))
+        return [
+            [[printable(row[0]), *row[1:]] for row in cells] for cells in tables if len(cells) > 1
+        ]
+
+    def to_latex(self) -> str:
+        """A LaTeX table with every estimate, N, R² and the notes. It needs no package."""
+        rows = max(len(self._index.names), len(self._controls.names))
+        return latex_table(self._shown(rows), self._facts, self.notes)
 
     def to_frame(self) -> "pd.DataFrame":
         """The estimates as a pandas data frame, one row for each variable and control.
 
-        `role` is "index" or "control". The columns that start with `effect` describe a variable's
-        average marginal effect.
+        `role` is "index" or "control". `coef` is the index's or the control's coefficient, and `t`
+        is `coef` over `std_err`. `p_value` is the one that the summary prints. The columns that
+        start with `effect` describe a variable's average effect.
         """
         import pandas as pd
 
-        frames = {
-            key: pd.DataFrame(table.columns, index=pd.Index(table.names, name="variable"))
-            for key, table in self._tables.items()
-        }
-        frame = frames["index"].assign(role="index")
-        for key, values in self._tables["effect"].columns.items():
+        def framed(table: _Table, role: str) -> pd.DataFrame:
+            return pd.DataFrame(table.columns, pd.Index(table.names, name="variable")).assign(
+                role=role
+            )
+
+        frame = framed(self._index, "index")
+        for key, values in self._effects.columns.items():
             frame["effect" if key == "coef" else f"effect_{key}"] = values
-        if len(frames["control"]):
-            frame = pd.concat([frame, frames["control"].assign(role="control")])
+        if self._controls.names:
+            frame = pd.concat([frame, framed(self._controls, "control")])
         return frame[["role", *frame.columns.drop("role")]]
 
     def __str__(self) -> str:
@@ -225,69 +198,20 @@ class Summary:
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}<ol>{notes}</ol></div>'
 
 
-def _facts(model: FittedModel) -> list[tuple[str, str]]:
-    errors = _COV_TYPES[model.inference.cov_type] if model.inference else "none"
-    return [
+def _facts(result: Result) -> list[tuple[str, str]]:
+    model, findings = result.model, result.findings
+    degree = len(model.link.coefs) - 1
+    link = f"spline, {degree} df" if model.link.knots.size else f"degree {degree}"
+    facts = [
         ("Observations", f"{model.n_samples:,}"),
         (model.traits.explained_name, f"{model.explained:.3f}"),
         ("Columns", f"{model.n_features:,}"),
-        ("Link degree", str(len(model.link.coefs) - 1)),
+        ("Link", {0: "constant", 1: "linear"}.get(degree, link) if model.straight else link),
         ("Selected", f"{len(model.support):,}"),
-        ("Standard errors", errors),
+        ("Standard errors", _COV_TYPES[model.inference.cov_type] if model.inference else "none"),
     ]
-
-
-def _listed(items: list[str]) -> str:
-    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
-    return ", ".join(items[:_MOST_LISTED]) + more
-
-
-def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
-    """For the strongest variables first. A shrunken fit may have hundreds."""
-    model, others = result.model, defaultdict(list)
-    for found in result.findings.stand_ins:
-        others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
-    notes = [
-        f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
-        f"{_listed(others[column])}."
-        for column in model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
-        if column in others
-    ]
-    most = _MOST_ROWS if model.inference else _MOST_LISTED
-    if len(notes) > most:
-        notes[most:] = [f"{len(notes) - most} more variables have stand-ins; see stand_ins_."]
-    return notes
-
-
-def _notes(result: Result, label: Callable[[int], str]) -> list[str]:
-    model, findings = result.model, result.findings
-    notes = []
-    if len(model.support) == 0:
-        notes.append("No variable was selected, so the link is a constant.")
-    if model.inference is None:
-        notes.append(NO_STANDARD_ERRORS)
-    elif result.data_chose_support and len(model.support):
-        notes.append(
-            "Intervals and p-values are conditional on the selected set. For p-values that allow "
-            "for the search, use split_pvalues()."
-        )
-    if len(model.support) > 1 and model.inference is not None:
-        notes.append("The index's t statistics test std coef, which does not depend on units.")
-    if len(model.support) == 1:
-        notes.append("With one variable the index coefficient is ±1, so its effect is reported.")
-    notes += _stand_in_notes(result, label)
-    if findings.leftover:
-        notes.append(
-            "One index is not enough: the residuals still depend on "
-            f"{_listed([label(j) for j in findings.leftover])}."
-        )
-    if result.detected:
-        notes.append(_DETECTED[result.detected])
-    if result.wild_cells:
-        cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
-        notes.append(f"Left out for a value far outside its column's range: {cells}.")
-    if result.capped:
-        notes.append("The search stopped at its limit on variables while the fit was improving.")
-    if not result.converged:
-        notes.append(f"{failure(result)} Its estimates are approximate.")
-    return notes
+    tests = {
+        "Linearity, p-value": findings.linearity_pvalue,
+        "One index, p-value": findings.single_index_pvalue,
+    }
+    return facts + [(key, _format("p_value", p)) for key, p in tests.items() if p is not None]

@@ -48,6 +48,8 @@ def without_codes(
     raw = sample.take(columns)
     limited, centers, scales = core.standardize(raw, sample.weights, winsorize=True)
     far = np.abs(raw - centers - limited * scales) > _FAR * np.ptp(limited, axis=0) * scales
+    if not far.any():
+        return sample, ()
     coded = np.zeros_like(far)
     for k in np.flatnonzero(far.any(axis=0) & (scales > 0)):
         for values in (raw[:, k], -raw[:, k]):

@@ -11,7 +11,6 @@ from sklearn.utils import check_random_state
 
 from .._columns.source import Runner
 from .._input import options
-from .._input.dependence import sum_by
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats, Integers, Seed, Splits
@@ -46,6 +45,8 @@ def read_folds(
     else:
         position = np.full(sample.matrix.shape[0], -1)
         position[sample.rows] = np.arange(len(sample.rows))
+        if groups is not None and np.ndim(groups) == 2:
+            groups = np.asarray(groups)[:, 0]
         splits = check_cv(cv).split(np.empty((len(position), 1)), np.asarray(y).ravel(), groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
@@ -183,5 +184,5 @@ def _winner(losses: Floats, shares: Floats, rows: Integers) -> int:
     gains = losses[:, :1] - losses
     means = shares @ gains
     # A row that is held out several times is still one row.
-    errors = np.linalg.norm(sum_by(rows, shares[:, None] * (gains - means)), axis=0)
-    return int(np.argmax(np.where(means > 1.5 * errors, means, 0)))
+    errors = [np.linalg.norm(np.bincount(rows, shares * miss)) for miss in (gains - means).T]
+    return int(np.argmax(np.where(means > 1.5 * np.array(errors), means, 0)))

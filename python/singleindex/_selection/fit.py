@@ -12,6 +12,8 @@ from .problem import Problem, Scaled
 
 _HIGHEST_DEGREE = 12
 _ROWS_PER_DEGREE = 10
+_ROWS_PER_KNOT = 20
+_LINEARITY_LEVEL = 0.05
 # In units of chi-squared: enough for a fit that is only tested or searched from.
 _ROUGH_TOLERANCE = 1e-2
 
@@ -21,13 +23,33 @@ def highest_degree(rows: int) -> int:
     return min(_HIGHEST_DEGREE, max(rows // _ROWS_PER_DEGREE, 2 if rows >= 8 else 1))
 
 
-def degree_range(degree: int | None, rows: int) -> tuple[int, int]:
-    """The degrees to choose from: the one asked for, or all that the rows can bear."""
-    if degree is None:
-        return 1, highest_degree(rows)
-    if degree > rows - 2:
-        raise ValueError(f"A link of degree {degree} needs more than {rows} rows.")
-    return degree, degree
+@dataclass(frozen=True)
+class LinkOptions:
+    lowest: int
+    highest: int
+    chosen: (
+        bool  # By the data, so that the line comes first and the mean keeps to y's side of zero.
+    )
+    splines: bool = False
+    polynomial_tails: bool = False
+
+    @staticmethod
+    def of(degree: int | None, rows: int) -> "LinkOptions":
+        """The degree that was asked for, or all that the rows can bear."""
+        if degree is None:
+            return LinkOptions(1, highest_degree(rows), chosen=True, splines=True)
+        if degree > rows - 2:
+            raise ValueError(f"A link of degree {degree} needs more than {rows} rows.")
+        return LinkOptions(degree, degree, chosen=False)
+
+    @property
+    def plain_line(self) -> bool:
+        """Whether least squares, or its like, was asked for."""
+        return self.highest == 1 and not self.chosen
+
+    @property
+    def holds_ends(self) -> bool:
+        return not (self.plain_line or self.polynomial_tails)
 
 
 @dataclass(frozen=True)
@@ -61,10 +83,26 @@ class WorkingFit:
         """The Jacobian's columns for the controls and the link."""
         return self.jacobian.values[:, : len(self.native.control_coefs) + self.degree + 1]
 
-    def with_degree(self, problem: Problem, degree: int) -> "WorkingFit":
+    @cached_property
+    def score_variance(self) -> Floats:
+        return self.native.family.score_variance(self.native.eta, self.jacobian.values.shape[1])
+
+    @property
+    def deficiency(self) -> int:
+        """How many parameters the rows do not determine."""
+        root = core.inverse_root(self.jacobian.values, self.problem.weights)
+        return int(np.count_nonzero(root.diagonal() == 0))
+
+    def undersmoothed(self, problem: Problem) -> "WorkingFit":
         """`problem` may have other weights; if not, the fit's estimate of scale is kept."""
-        family = self.native.family if problem is self.problem else problem.family
-        native = self.native.with_degree(problem.native(family), degree)
+        own = problem is self.problem and problem.family.traits.additive
+        native = problem.native(self.native.family if own else None)
+        finer = self.native.undersmoothed(native, 2 * len(problem.y) // _ROWS_PER_KNOT)
+        return replace(self, problem=problem, native=finer)
+
+    def refitted(self, problem: Problem) -> "WorkingFit":
+        """With other controls."""
+        native = self.native.refitted(problem.native(self.native.family))
         return replace(self, problem=problem, native=native)
 
 
@@ -84,15 +122,46 @@ def rough_fit(
     return WorkingFit(problem, support, x, core.refine(native, x.values, theta, options))
 
 
-def final_fit(rough: WorkingFit, degrees: tuple[int, int], polynomial: bool = False) -> WorkingFit:
-    """Refits to full precision, with the columns in ascending order."""
-    order, problem = np.argsort(rough.support), rough.problem
-    x = Scaled(rough.x.values[:, order], rough.x.centers[order], rough.x.scales[order])
-    options = core.RefineOptions(
-        lowest_degree=degrees[0],
-        highest_degree=degrees[1],
-        start_degree=rough.degree,
-        polynomial_tails=polynomial,
+def on_other_rows(fit: WorkingFit, sample: Sample) -> WorkingFit:
+    theta = fit.native.theta * scaled_columns(sample, fit.support).scales / fit.x.scales
+    return rough_fit(sample, Problem.of(sample), fit.support, theta, max(fit.degree, 1))
+
+
+def _ascending(fit: WorkingFit) -> tuple[Scaled, Floats]:
+    order, x = np.argsort(fit.support), fit.x
+    return Scaled(x.values[:, order], x.centers[order], x.scales[order]), fit.native.theta[order]
+
+
+def line_against(flexible: WorkingFit) -> tuple[WorkingFit, float | None]:
+    """The linear fit, with the columns in ascending order, and the p-value of linearity."""
+    problem, x = flexible.problem, _ascending(flexible)[0]
+    line = WorkingFit(
+        problem, sorted(flexible.support), x, core.fit_line(problem.native(), x.values)
     )
-    native = core.refine(problem.native(), x.values, rough.native.theta[order], options)
-    return WorkingFit(problem, sorted(rough.support), x, native)
+    return line, core.linearity_pvalue(line.native, flexible.native) if line.support else None
+
+
+def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, float | None]:
+    """Refits to full precision. Also returns the p-value of linearity.
+
+    A curve is chosen only if it beats the line by that test, and the rows determine it. On a few
+    distinct rows, as with indicators, any index has a curve that fits as well as the line.
+    """
+    line, pvalue = line_against(flexible)
+    if pvalue is None or (options.lowest == 1 and pvalue >= _LINEARITY_LEVEL):
+        return line, pvalue
+    rows, highest, splines = len(line.problem.y), options.highest, options.splines
+    while highest > 1:
+        how = core.RefineOptions(
+            lowest_degree=options.lowest,
+            highest_degree=highest,
+            most_spline_freedom=splines * rows // _ROWS_PER_KNOT,
+            start_degree=flexible.degree,
+            polynomial_tails=options.polynomial_tails,
+        )
+        native = core.refine(line.problem.native(), line.x.values, _ascending(flexible)[1], how)
+        curve = replace(line, native=native)
+        if options.lowest > 1 or curve.deficiency <= line.deficiency:
+            return (line if native.straight else curve), pvalue
+        highest, splines = min(highest, curve.degree - 1), False
+    return line, pvalue

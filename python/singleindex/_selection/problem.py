@@ -23,6 +23,8 @@ class Scaled:
     @staticmethod
     def of(raw: Floats, weights: Floats) -> "Scaled":
         """Centre and scale are the search's, which resist outliers; the values are as measured."""
+        if raw.shape[1] == 0:
+            return Scaled(raw, np.empty(0), np.empty(0))
         _, centers, scales = core.standardize(raw, weights, winsorize=True)
         varying = scales > 0
         scales = np.where(varying, scales, 1.0)
@@ -73,7 +75,8 @@ class Problem:
         """Training and test positions. Folds keep clusters, time and the share of each label."""
         n, clusters = len(self.y), self.dependence.clusters
         if self.dependence.serial:
-            fold = np.arange(n) * count // n
+            times = self.dependence.times(n)
+            fold = times * count // (times.max() + 1)
         else:
             blocks = np.arange(n) if clusters is None else clusters
             order = check_random_state(random_state).permutation(blocks.max() + 1)

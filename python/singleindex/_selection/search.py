@@ -99,7 +99,7 @@ def select(
 
 def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Screened:
     """Either search, as a screen. The paper's sees the columns exactly as they are."""
-    by_index = settings.basis == "index"
+    by_index, sample = settings.basis == "index", sample.without_copies()
     source, problem = runner.open(sample, winsorize=by_index), Problem.of(sample)
     ranks = settings.ranks and (by_index or len(sample.y) >= _FEWEST_RANKS)
     searched = problem

@@ -9,7 +9,7 @@ from scipy import special
 from .._input import options
 from .._input.sample import Sample, effective_size
 from .._native import core
-from .fit import degree_range, highest_degree
+from .fit import LinkOptions, highest_degree
 
 # The chance that a line in any useless column passes the entry test, for samples of up to
 # _LEVEL_UNITS independent units. Curves and sets add to it, and the total stays under 5%. Beyond
@@ -55,9 +55,9 @@ class SearchSettings:
         """Of the entry test, on the scale of chi-squared with one degree of freedom."""
         if self.criterion != "ebic" or self.eta is not None:
             return self.penalty(sample)
-        units = effective_size(sample.weights)
-        if sample.dependence.clusters is not None:
-            units = min(units, sample.dependence.clusters.max() + 1)
+        groupings = (sample.dependence.clusters, sample.dependence.second)
+        counts = [labels.max() + 1 for labels in groupings if labels is not None]
+        units = min([effective_size(sample.weights), *counts])
         level = _LEVEL * min(1, sqrt(_LEVEL_UNITS / units))
         candidates = max(sample.matrix.shape[1] - len(sample.controls.columns), 1)
         # Bonferroni's bound, over the columns and over the two responses, y and its ranks.
@@ -73,15 +73,16 @@ class SearchSettings:
         return included + min(_MOST_FEATURES, max(free - included, 0) // 3)
 
     def native(self, sample: Sample, critical_value: float | None = None) -> core.SearchOptions:
-        # Ranks bend a polynomial link, so a fixed degree binds the search only on y itself.
+        # Ranks bend a polynomial link, so a fixed degree binds the search only on y itself. But
+        # a line must select what matters to a line.
         binds = self.degree is not None and not self.ranks
         return core.SearchOptions(
             penalty=critical_value or self.critical_value(sample),
             patience=self.patience,
             max_features=self.most_features(sample),
             include=sample.include,
-            highest_degree=highest_degree(len(sample.y)),
-            fixed_degree=degree_range(self.degree, len(sample.y))[0] if binds else 0,
+            highest_degree=1 if self.degree == 1 else highest_degree(len(sample.y)),
+            fixed_degree=LinkOptions.of(self.degree, len(sample.y)).lowest if binds else 0,
             ranks=self.ranks,
             without=set(self.without),
         )

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._columns.source import Runner
 from .._errors import NonFiniteColumn
-from .._inference.sandwich import Sandwich
+from .._inference.sandwich import Equations, Influence
+from .._inference.units import Units
 from .._input import options
 from .._input.controls import Controls
 from .._input.matrix import Matrix
@@ -85,19 +86,19 @@ class SieveFit:
     def block_terms(self, degree: int) -> tuple[Integers, Floats]:
         return self.powers[self.block(degree)], self.coefs[self.block(degree)]
 
-    def index_influence(self, degree: int, recover: Callable[[Integers, Floats], Floats]) -> Floats:
+    def index_influence(
+        self, degree: int, recover: Callable[[Integers, Floats], Floats]
+    ) -> Influence:
         """The influence function of the recovered theta: the delta method through the recovery.
 
         The paper's Theorem 3.1 leaves out the normalisation, and so overstates the error.
         """
         problem, block = self.problem, self.block(degree)
         score = problem.y - self.basis @ self.coefs[self.active]
-        if problem.dependence.cov_type == "classical":
-            free = max(1 - self.basis.shape[1] / effective_size(problem.weights), 0.1)
-            score[:] = np.sqrt(np.average(score**2, weights=problem.weights) / free)
-        on_coefs = Sandwich.of(problem.dependence, len(score)).influence(
-            self.basis, problem.weights, problem.weights * score
-        )[0]
+        weights, units = problem.weights, Units.of(problem.dependence, len(score))
+        free = max(1 - self.basis.shape[1] / effective_size(weights), 0.1)
+        deviation = np.sqrt(np.average(score**2, weights=weights) / free)
+        solved = Equations.of(self.basis, weights, weights * score, weights * deviation, units)
         powers, coefs = self.block_terms(degree)
         theta = recover(powers, coefs)
 
@@ -108,7 +109,8 @@ class SieveFit:
         step = 1e-5 * np.linalg.norm(coefs)
         shifts = step * np.eye(len(coefs))
         derivative = [(recovered(coefs + e) - recovered(coefs - e)) / (2 * step) for e in shifts]
-        return on_coefs[:, block[self.active]] @ np.array(derivative)
+        within = np.eye(self.basis.shape[1])[:, block[self.active]]
+        return Influence.of(solved, units) @ (within @ np.array(derivative))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,45 @@
+// A family whose predictor has a known part.
+
+#include "singleindex/family/family.hpp"
+
+namespace singleindex {
+namespace {
+
+class Offset final : public Family {
+ public:
+  Offset(SharedFamily inner, Vector offset)
+      : Family(inner->traits().additive ? Vector(inner->response() - offset) : inner->response(),
+               inner->weights()),
+        inner_(std::move(inner)),
+        offset_(std::move(offset)) {}
+
+  Traits traits() const override { return inner_->traits(); }
+  Vector deviance(const Vector& eta) const override { return inner_->deviance(eta + offset_); }
+  Derivatives derivatives(const Vector& eta) const override {
+    return inner_->derivatives(eta + offset_);
+  }
+  Vector mean(const Vector& eta, int derivative) const override {
+    return inner_->mean(eta + offset_, derivative);
+  }
+  double start() const override { return inner_->start() - weights().dot(offset_) / rows(); }
+  double misfit(double total) const override { return inner_->misfit(total); }
+  double dispersion(double total) const override { return inner_->dispersion(total); }
+  Vector score_variance(const Vector& eta, Index parameters) const override {
+    return inner_->score_variance(eta + offset_, parameters);
+  }
+  bool quadratic() const override { return inner_->quadratic(); }
+  double prior_precision() const override { return inner_->prior_precision(); }
+
+ private:
+  SharedFamily inner_;
+  Vector offset_;
+};
+
+}  // namespace
+
+SharedFamily with_offset(SharedFamily family, Vector offset) {
+  require(offset.size() == family->rows(), "there must be one offset for each response");
+  return std::make_shared<Offset>(std::move(family), std::move(offset));
+}
+
+}  // namespace singleindex

@@ -1,0 +1,78 @@
+#include "singleindex/model/ends.hpp"
+
+#include <cmath>
+
+namespace singleindex {
+namespace {
+
+// A slope is followed for this many times the span that supports it, and further in a heavy tail.
+constexpr double kReach = 3;
+// The outer rows' own slope must be within this factor of the link's.
+constexpr double kAgreement = 3;
+// Rounding must not put the outermost row beyond the hold, where its slope would count as zero.
+constexpr double kEdgeMargin = 1e-7;
+
+// Whether a line through these rows has about this slope, and two robust errors from zero.
+bool supports(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y, const Eigen::ArrayXd& weights,
+              double slope) {
+  const double total = weights.sum();
+  const Eigen::ArrayXd x = z - (weights * z).sum() / total;
+  const double spread = (weights * x.square()).sum(), own = (weights * x * y).sum() / spread;
+  const Eigen::ArrayXd free = 1 - weights * (1 / total + x.square() / spread);
+  const Eigen::ArrayXd misses = y - (weights * y).sum() / total - own * x;
+  const double error = (weights * x * misses / free.max(kExactFit)).matrix().norm() / spread;
+  return own / slope > 1 / kAgreement && own / slope < kAgreement && std::abs(own) > 2 * error;
+}
+
+}  // namespace
+
+Link with_tangent_ends(Link link, const Vector& z) {
+  link.joins = {std::max(z.minCoeff(), link.joins.lower), std::min(z.maxCoeff(), link.joins.upper)};
+  return link;
+}
+
+Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Vector& eta,
+                    double margin) {
+  const Interval seen{z.minCoeff(), z.maxCoeff()};
+  // A line claims one slope for all rows, and a curve only for its tail.
+  const Interval inner = central_range(z, link.degree() <= 1 ? 0.5 : 0.1);
+  const WorkingProblem working(problem, eta);
+  const Vector y = link.evaluate(z) + working.residual;
+  const auto end = [&](double edge, double inside, double outward) {
+    const Eigen::ArrayXd weights =
+        (outward * (z.array() - inside) >= 0).select(working.root.array().square(), 0);
+    double reach = kEdgeMargin * seen.width();
+    if (supports(z, y, weights, link.evaluate(Vector::Constant(1, edge), 1)[0])) {
+      const double typical = (weights * (z.array() - inside)).sum() / weights.sum();
+      reach = kReach * std::abs(edge - inside) * std::sqrt((edge - inside) / typical);
+    }
+    return edge + outward * (margin + reach);
+  };
+  link = with_tangent_ends(link, z);
+  link.held = {std::max(end(seen.lower, inner.lower, -1), link.held.lower),
+               std::min(end(seen.upper, inner.upper, 1), link.held.upper)};
+  return link;
+}
+
+Link cap_predictor(const Problem& problem, const Model& model) {
+  Link link = model.last().link;
+  if (!std::isfinite(problem.family->predictor_bound())) return link;
+  constexpr Index kPoints = 2048;
+  const double bound = problem.family->predictor_bound() +
+                       (problem.controls * model.control_coefs).lpNorm<Eigen::Infinity>();
+  const Interval far =
+      Interval{model.last().z.minCoeff(), model.last().z.maxCoeff()}.widened(kReach);
+  const Vector z = Vector::LinSpaced(kPoints, std::max(link.held.lower, far.lower),
+                                     std::min(link.held.upper, far.upper));
+  const Eigen::ArrayXd sizes = link.evaluate(z).cwiseAbs();
+  Index first = 0, last = kPoints - 1;
+  while (first < last && sizes[first] > bound && sizes[first + 1] > bound) ++first;
+  while (first < last && sizes[last] > bound && sizes[last - 1] > bound) --last;
+  // Both joins may lie on one side of the part that is left, which then is a tangent.
+  link.held = {std::min(z[first], link.joins.upper), std::max(z[last], link.joins.lower)};
+  link.joins = {std::max(link.joins.lower, link.held.lower),
+                std::min(link.joins.upper, link.held.upper)};
+  return link;
+}
+
+}  // namespace singleindex

@@ -1,0 +1,59 @@
+"""Protects the controls' coefficients from confounders too weak to be selected for y."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from .._input.sample import Sample
+from .._native import core
+from .._selection.fit import WorkingFit, scaled_columns
+from .._selection.problem import Scaled
+from .influence import given_controls, joint_influence
+from .sandwich import Influence
+
+# The useless columns that a control is expected to take in. Each costs little precision, whereas
+# a confounder that is missed costs validity.
+_FALSE_ENTRIES = 0.5
+
+
+@dataclass(frozen=True)
+class Confounders:
+    columns: tuple[int, ...] = ()
+    dense_controls: tuple[int, ...] = ()  # Positions among the control terms.
+
+
+def find_confounders(sample: Sample, source: core.Source, fit: WorkingFit) -> Confounders:
+    count, rows = len(fit.native.control_coefs), len(sample.y)
+    candidates = sample.matrix.shape[1] - len(sample.controls.columns) - len(fit.support)
+    if count == 0 or candidates == 0:
+        return Confounders()
+    spare = (rows - fit.jacobian.values.shape[1]) // 2
+    # Double selection is valid while the columns that matter are fewer than about the root of n.
+    most = min(int(2 * np.sqrt(rows)), spare)
+    critical_value = special.chdtri(1, _FALSE_ENTRIES / max(candidates, 2))
+    found = core.find_confounders(source, fit.native, critical_value, most)
+    if len(found.columns) > spare:
+        return Confounders((), tuple(range(count)))
+    return Confounders(tuple(found.columns), tuple(found.dense))
+
+
+def adjusted(
+    sample: Sample, fit: WorkingFit, columns: tuple[int, ...]
+) -> tuple[WorkingFit, Influence]:
+    """The controls' coefficients come from a fit that also has these columns, as linear terms.
+
+    The index and the link are then refitted to them, so predictions need no further column.
+    """
+    if not columns:
+        return fit, joint_influence(fit)
+    own, further = fit.problem.controls, scaled_columns(sample, list(columns))
+    both = Scaled(
+        np.hstack([own.values, further.values]),
+        np.concatenate([own.centers, further.centers]),
+        np.concatenate([own.scales, further.scales]),
+    )
+    long = fit.refitted(replace(fit.problem, controls=both))
+    count, size = len(own.scales), long.linear_terms.shape[1] + len(fit.support)
+    short = replace(fit, native=fit.native.with_control_coefs(long.native.control_coefs[:count]))
+    return short, given_controls(short, joint_influence(long) @ np.eye(size, count))

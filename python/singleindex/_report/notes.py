@@ -1,0 +1,125 @@
+"""What to bear in mind when reading a fit."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from .._fitted.intervals import NO_STANDARD_ERRORS
+from .._fitted.result import Result
+from .._inference.findings import STAND_IN_CORRELATION
+from .._input.matrix import column_name
+from .._types import Names
+
+_MOST_NOTES = 40
+_MOST_LISTED = 8
+_FEW_UNITS = 10
+_DETECTED = {
+    "copies": "Some rows are copies or near copies of others, so each row and its copies count as "
+    "one cluster. If they are separate observations, pass cov_type='robust'.",
+    "series": "Neighbouring rows are correlated, so they count as a time series. If they are "
+    "independent, pass cov_type='robust'; if they are in clusters, pass groups=.",
+    "copies in a series": "Neighbouring rows are correlated and some repeat, so they count as "
+    "a time series in which a row and its copies are one period. If they are independent, pass "
+    "cov_type='robust'; if they are in clusters, pass groups=.",
+}
+_FAILURES = {
+    "iteration_limit": "it reached its limit on iterations",
+    "line_search_failed": "no step lowered the loss, though the gradient is not zero",
+}
+
+
+def failure(result: Result) -> str:
+    return f"The fit did not converge: {_FAILURES[result.stop_reason]}."
+
+
+def _listed(items: list[str]) -> str:
+    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(items[:_MOST_LISTED]) + more
+
+
+def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
+    """For the strongest variables first. A shrunken fit may have hundreds."""
+    model, others = result.model, defaultdict(list)
+    for found in result.findings.stand_ins:
+        others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
+    notes = [
+        f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
+        f"{_listed(others[column])}."
+        for column in model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
+        if column in others
+    ]
+    most = _MOST_NOTES if model.inference else _MOST_LISTED
+    if len(notes) > most:
+        notes[most:] = [f"{len(notes) - most} more variables have stand-ins; see stand_ins_."]
+    return notes
+
+
+def _error_notes(result: Result, names: Names) -> list[str]:
+    model, confounders = result.model, result.findings.confounders
+    inference = model.inference
+    assert inference is not None
+    controls = model.controls.labels(names)
+    labels = np.array([*(column_name(names, j) for j in model.support), *controls], dtype=object)
+    identified = np.concatenate([inference.effects.identified, inference.controls.identified])
+    lacking = identified & np.isnan([*inference.effects.stderr, *inference.controls.stderr])
+    lacking[[len(model.support) + k for k in confounders.dense_controls]] = False
+    kinds = {
+        "Not identified, because each is a combination of other terms: {}.": labels[~identified],
+        "No standard error for {}: one row or cluster decides it or its reference level, or it "
+        "separates the classes.": labels[lacking],
+        "No standard error for {}: it is adjusted for, but columns of X predict it exactly, or "
+        "so many do that its own effect cannot be told from theirs.": [
+            controls[k] for k in confounders.dense_controls
+        ],
+        "The controls' coefficients are also adjusted for columns that predict a control (double "
+        "selection): {}.": [column_name(names, j) for j in confounders.columns],
+    }
+    notes = [note.format(_listed(list(items))) for note, items in kinds.items() if len(items)]
+    if (
+        inference.cov_type not in ("robust", "classical")
+        and inference.degrees_of_freedom < _FEW_UNITS - 1
+    ):
+        notes.append(
+            f"The clusters or periods give only {inference.degrees_of_freedom:g} degrees of "
+            "freedom, so intervals are wide and real effects can go unselected."
+        )
+    return notes
+
+
+def notes_on(result: Result, names: Names) -> list[str]:
+    model, findings, label = result.model, result.findings, partial(column_name, names)
+    notes = []
+    if len(model.support) == 0:
+        notes.append("No variable was selected, so the link is a constant.")
+    if model.inference is None:
+        notes.append(NO_STANDARD_ERRORS)
+    elif result.data_chose_support and len(model.support):
+        notes.append(
+            "Intervals and p-values are conditional on the selected set. For p-values that allow "
+            "for the search, use split_pvalues()."
+        )
+    if model.inference is not None:
+        if not model.straight:
+            notes.append(
+                "The link is curved, so a variable can matter though its average effect is zero. "
+                "Its p-value tests whether it matters at all."
+            )
+        notes += _error_notes(result, names)
+    notes += _stand_in_notes(result, label)
+    if findings.leftover:
+        notes.append(
+            "One index is not enough: the residuals still depend on "
+            f"{_listed([label(j) for j in findings.leftover])}."
+        )
+    if result.detected:
+        notes.append(_DETECTED[result.detected])
+    if result.wild_cells:
+        cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
+        notes.append(f"Left out for a value far outside its column's range: {cells}.")
+    if result.capped:
+        notes.append("The search stopped at its limit on variables while the fit was improving.")
+    if not result.converged:
+        notes.append(f"{failure(result)} Its estimates are approximate.")
+    return notes
