@@ -103,6 +103,25 @@ def test_ctrl_c_leaves_the_previous_fit_whole(kind):
     assert model.fit(X, y).to_json() == before
 
 
+@pytest.mark.parametrize("kind", ["SingleIndexRegressor()", "SingleIndexRegressorCV()"])
+@pytest.mark.parametrize("rows", [60, 3000])
+def test_the_process_exits_cleanly_while_a_thread_is_fitting(kind, rows):
+    result = run_python(
+        f"""
+import threading, time, numpy as np, singleindex as si
+X = np.random.default_rng(0).normal(size=({rows}, 3000))
+def fit():
+    while True: si.{kind}.fit(X[:, 1:], X[:, 0])
+class SlowExit:
+    def __del__(self, sleep=time.sleep): sleep(0.3)
+np.slow = SlowExit()
+threading.Thread(target=fit, daemon=True).start()
+time.sleep(0.5)
+"""
+    )
+    assert result.returncode == 0, result.stderr
+
+
 @linux
 def test_size_limits_are_refused_before_allocating():
     result = run_python(

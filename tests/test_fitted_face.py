@@ -154,9 +154,10 @@ def test_format_1_still_opens(name):
     assert_allclose(predict(X, **extra), expected["predictions"], rtol=1e-12)
     for kind, bounds in expected["intervals"].items():
         assert_allclose(model.predict_interval(X, kind=kind, **extra), bounds, rtol=1e-9)
-    assert_allclose(
-        model.summary().to_frame().iloc[:, 1:], np.array(expected["summary"], float), rtol=1e-6
-    )
+    # Leaves out t and its p-value, which were those of the standardised index.
+    tables = model.summary().to_frame().iloc[:, 1:], np.array(expected["summary"], float)
+    kept = ~tables[0].columns.isin(["t", "p_value"])
+    assert_allclose(tables[0].loc[:, kept], tables[1][:, kept], rtol=1e-6)
 
 
 def damaged_copies(node):

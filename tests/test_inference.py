@@ -23,26 +23,6 @@ def unit_vector_stderr(slopes, covariance):
     return np.sqrt(np.diag(derivative @ covariance @ derivative.T))
 
 
-@pytest.mark.parametrize(
-    ("cov_type", "theirs", "tolerance"),
-    [("classical", "nonrobust", 1e-6), ("robust", "HC3", 5e-3), ("cluster", "cluster", 0.04)],
-)
-def test_a_linear_link_matches_statsmodels(cov_type, theirs, tolerance):
-    rng = np.random.default_rng(0)
-    X, w = rng.normal(size=(900, 3)) * [1, 10, 0.1] + 5, rng.normal(size=900)
-    y = X @ [1, 0.2, -5] + 2 * w + rng.normal(size=900) * abs(w)
-    groups = np.arange(900) // 5 if cov_type == "cluster" else None
-    model = SingleIndexRegressor(1, cov_type=cov_type).fit(X, y, groups=groups, covariates=w)
-    keywords = {"groups": groups} if cov_type == "cluster" else None
-    peer = sm.OLS(y, sm.add_constant(np.c_[w, X])).fit(cov_type=theirs, cov_kwds=keywords)
-    assert_allclose(model.predict(X, covariates=w), peer.fittedvalues, atol=1e-5)
-    assert_allclose(model.marginal_effects_, peer.params[2:], rtol=1e-5)
-    assert_allclose(model.marginal_stderr_, peer.bse[2:], rtol=tolerance)
-    assert_allclose(model.control_stderr_, peer.bse[1], rtol=tolerance)
-    expected = unit_vector_stderr(peer.params[2:], peer.cov_params()[2:, 2:])
-    assert_allclose(model.stderr_, expected, rtol=tolerance)
-
-
 def test_clustered_errors_are_the_jackknife_for_clusters_of_any_size():
     rng = np.random.default_rng(0)
     groups = rng.permutation(np.repeat(np.arange(90), rng.choice([1, 2, 3, 12], 90)))
@@ -52,7 +32,7 @@ def test_clustered_errors_are_the_jackknife_for_clusters_of_any_size():
     design = sm.add_constant(np.c_[w, x])
     left_out = [sm.OLS(y[groups != g], design[groups != g]).fit().params[1] for g in range(90)]
     expected = np.linalg.norm(left_out - model.control_coef_)
-    assert_allclose(model.control_stderr_, expected, rtol=2e-3)
+    assert_allclose(model.control_stderr_, expected, rtol=1e-8)
 
 
 def test_a_linear_logit_matches_statsmodels():

@@ -68,6 +68,42 @@ def test_rows_from_a_join_are_near_copies(subjects, visits, varying):
     assert selected <= 1
 
 
+def discrete_table(rng, rows):
+    return np.column_stack([rng.binomial(k, 0.3, rows) for k in (1, 1, 4, 9, 20, 40, 60, 200, 400)])
+
+
+@pytest.mark.parametrize("further", [0, 1, 2])
+def test_a_join_of_a_narrow_discrete_table(further):
+    selected = 0
+    for rng in map(np.random.default_rng, range(10)):
+        subject = rng.permutation(np.repeat(np.arange(400), rng.geometric(0.3, 400)))
+        own = [rng.normal(size=len(subject)), rng.integers(4, size=len(subject))][:further]
+        X = np.column_stack([discrete_table(rng, 400)[subject], *own])
+        model = SingleIndexRegressor().fit(X, rng.poisson(5, 400)[subject])
+        assert sees_copies(model)
+        selected += model.support_.size > 0
+    assert selected <= 1
+
+
+def test_doubling_the_rows_does_not_change_a_marginal_selection():
+    for rng in map(np.random.default_rng, range(10)):
+        X = discrete_table(rng, 300)
+        y = (X / X.std(axis=0)).sum(axis=1) + 4.5 * rng.normal(size=300)
+        doubled = SingleIndexRegressor().fit(X.repeat(2, axis=0), y.repeat(2))
+        assert_array_equal(doubled.support_, SingleIndexRegressor().fit(X, y).support_)
+
+
+@pytest.mark.parametrize("rows", [np.sort(np.arange(245) * 7 % 240), np.arange(480) % 240])
+def test_repeated_rows_do_not_hide_a_series(rows):
+    selected = 0
+    for rng in map(np.random.default_rng, range(10)):
+        walks = rng.normal(size=(240, 11)).cumsum(axis=0)[rows]
+        model = from_json(SingleIndexRegressor().fit(walks[:, 1:], walks[:, 0]).to_json())
+        assert "time series" in " ".join(model.summary().notes)
+        selected += model.support_.size > 0
+    assert selected <= 1
+
+
 @pytest.mark.parametrize("design", ["genotypes", "powers of age", "empty rows", "noiseless"])
 def test_rows_that_coincide_by_chance_stay_independent(design):
     rng = np.random.default_rng(0)

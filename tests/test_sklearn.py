@@ -17,15 +17,6 @@ from singleindex import (
 from singleindex.datasets import make_single_index
 
 
-def expected_failures(estimator):
-    if isinstance(estimator, HermiteFeatures):
-        return {}
-    reason = "weights are relative; counted as repeated rows they would make noise look like signal"
-    return {
-        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
-    }
-
-
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @parametrize_with_checks(
     [
@@ -38,7 +29,6 @@ def expected_failures(estimator):
         ForwardScreen("tensor"),
         HermiteFeatures(),
     ],
-    expected_failed_checks=expected_failures,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -37,6 +37,18 @@ def test_a_sorted_table_gives_what_the_shuffled_one_does(keys, rounded):
         assert_allclose(ordered.marginal_stderr_, shuffled.marginal_stderr_, rtol=1e-3)
 
 
+def test_a_nearly_sorted_table_is_not_a_series():
+    for rng in map(np.random.default_rng, range(10)):
+        X = rng.normal(size=(200, 6))
+        y = X[:, 0] + rng.normal(size=200)
+        order = np.r_[np.argsort(y[:190]), 190:200]
+        assert not sees_series(SingleIndexRegressor().fit(X[order], y[order]))
+
+
+def test_related_lines_are_not_a_series(real_data):
+    assert not sees_series(SingleIndexRegressor().fit(*real_data("wheat")))
+
+
 def test_real_series_in_levels_do_not_explain_a_random_walk(data_file):
     X = pd.read_csv(data_file("fred_md")).select_dtypes("number").dropna(axis=1)
     walks = np.random.default_rng(0).normal(size=(10, len(X))).cumsum(axis=1)

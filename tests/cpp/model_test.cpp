@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <Eigen/LU>
+
 #include "random.hpp"
 #include "singleindex/base/cross.hpp"
 #include "singleindex/model/linearization.hpp"
@@ -139,7 +141,7 @@ TEST_CASE("whitening has the transpose that it claims, and the variance that pas
   for (Index i = 1; i < kRows; ++i) residual[i] += 0.7 * residual[i - 1] + (i % 13 == 0) * 6;
   for (Index i = 1; i < kRows; ++i) walk[i] += 0.5 * walk[i - 1];
   walk = (walk.array() - walk.mean()).matrix().normalized() * std::sqrt(kRows);
-  for (const SharedDependence& rows : {clustered_rows(clusters_of(kRows)), serial_rows()}) {
+  for (const SharedDependence& rows : {clustered_rows(clusters_of(kRows)), autoregressive_rows()}) {
     const Whitening by = rows->estimate(residual.array() - residual.mean());
     REQUIRE(by.parameter > 0);
     Matrix w = Matrix::Identity(kRows, kRows), transposed = w;
@@ -149,6 +151,49 @@ TEST_CASE("whitening has the transpose that it claims, and the variance that pas
     const double assumed = by.variance.base + by.variance.slope * rows->roughness(walk);
     CHECK((w * walk).squaredNorm() / kRows == doctest::Approx(assumed).epsilon(0.05));
     CHECK(rows->pool(walk.cwiseAbs2()).sum() == doctest::Approx(kRows));
+  }
+}
+
+TEST_CASE("whitening in two steps has the transpose and the likelihood that it claims") {
+  Indices periods(kRows);
+  Vector residual = normal_matrix(kRows, 1, 1);
+  for (Index i = 0; i < kRows; ++i) {
+    periods[i] = i / 4;
+    residual[i] += 2 * std::sin(periods[i] / 3.0) + 3 * (clusters_of(kRows)[i] == 2);
+  }
+  residual.array() -= residual.mean();
+  for (const SharedDependence& rows :
+       {serial_rows(), rows_in_periods(periods), two_way_rows(periods, clusters_of(kRows))}) {
+    const Whitening by = rows->estimate(residual);
+    REQUIRE(by.second_parameter > 0);
+    Matrix w = Matrix::Identity(kRows, kRows), transposed = w;
+    rows->whiten(by, w);
+    rows->whiten_transposed(by, transposed);
+    CHECK(transposed.isApprox(w.transpose()));
+    const double squares = (w * residual).squaredNorm() / residual.squaredNorm();
+    const double misfit = kRows * (squares - 1) - 2 * std::log(std::abs(w.determinant()));
+    CHECK(by.misfit == doctest::Approx(misfit).epsilon(0.05));
+  }
+}
+
+TEST_CASE("a spline reproduces a cubic, and its derivatives match its differences") {
+  const Vector z = normal_matrix(kRows, 1, 1).array().exp();
+  Link link = place_spline(z, 9, Tails::kLinear);
+  REQUIRE(link.degree() == 9);
+  const Vector inside = Vector::LinSpaced(400, link.joins.lower, link.joins.upper);
+  const Vector cubic = inside.array().cube() - 2 * inside.array();
+  Matrix terms(400, 10);
+  link.basis(inside, 0, terms);
+  link.coefs = Cholesky(gram(terms)).solve(cross(terms, cubic));
+  CHECK(link.evaluate(inside).isApprox(cubic, 1e-8));
+  link.coefs = normal_matrix(10, 1, 2);
+  link.held = link.joins.widened(0.1);
+  const Vector at = Vector::LinSpaced(400, -2.01, 9), step = Vector::Constant(400, 1e-7);
+  for (const int order : {0, 1}) {
+    const Vector change = link.evaluate(at + step, order) - link.evaluate(at - step, order);
+    link.basis(at, order + 1, terms);
+    CHECK((change / 2e-7).isApprox(link.evaluate(at, order + 1), 1e-5));
+    CHECK((terms * link.coefs).isApprox(link.evaluate(at, order + 1)));
   }
 }
 
