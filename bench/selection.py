@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import optimize
 from sklearn.metrics import r2_score
 
@@ -13,7 +14,7 @@ from singleindex import SingleIndexClassifier, SingleIndexRegressor
 
 from . import designs, hard_cases, peers
 from .designs import COLUMNS, CURVES, MONOTONE_AND_QUADRATIC, Rng, base_case, noisy, sparse_index
-from .harness import heading, load, overlap, percent, replicate, row, run
+from .harness import data_file, heading, load, overlap, percent, replicate, row, run
 
 FIVE_CURVES = [*MONOTONE_AND_QUADRATIC, "z²", "sin 2z"]
 
@@ -172,6 +173,27 @@ def ordinary_data(arguments: Namespace) -> None:
         row(name, "" if np.isnan(found[0]) else percent(found), percent(clean))
 
 
+def real_series(_: Namespace) -> None:
+    """Each monthly series is the response in turn, but from years that do not overlap X's."""
+    levels = pd.read_csv(data_file("fred_md")).select_dtypes("number")[:720].dropna(axis=1)
+    forms = {
+        "Differences": levels.diff()[1:],
+        "Logarithms": np.log(levels.loc[:, levels.min() > 0]),
+        "Levels": levels,
+    }
+    heading("FRED-MD", "Fits", "Taken for a series", "Nothing selected")
+    for name, table in forms.items():
+        fits = [
+            SingleIndexRegressor().fit(
+                table[first : first + 240], y[later : later + 240].to_numpy()
+            )
+            for first, later in ((30, 330), (420, 60), (150, 450))
+            for _, y in table.items()
+        ]
+        series = ["HAC" in str(fit.summary()) for fit in fits]
+        row(name, len(fits), percent(series), percent([fit.support_.size == 0 for fit in fits]))
+
+
 def _awkward(columns: str, noise: str, loss: str, rng: Rng) -> Any:
     X, coef = COLUMNS[columns](rng, 1400, 2000), sparse_index(rng, 2000, 5)
     z = X @ coef
@@ -240,6 +262,7 @@ if __name__ == "__main__":
         weak_linear,
         real_work,
         ordinary_data,
+        real_series,
         recovery,
         pure_noise,
         awkward_data,

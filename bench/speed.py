@@ -64,6 +64,18 @@ def search(arguments: Namespace) -> None:
                 )
 
 
+def controls(arguments: Namespace) -> None:
+    """Each control follows one column of X."""
+    rng = np.random.default_rng(arguments.seed)
+    heading("n", "d", "No controls", "Twenty controls", "Times as long")
+    for n, d in ((400, 2000), (1000, 20_000), (2000, 50), (20_000, 30)):
+        X, y, _ = base_case(rng, "exp z", 5, n, d, level=0.5)
+        W = rng.standard_normal((n, 20)) + 0.7 * X[:, rng.integers(d, size=20)]
+        fit = SingleIndexRegressor(n_jobs=1).fit
+        calls = partial(fit, X, y), partial(fit, X, y + 0.2 * W.sum(axis=1), covariates=W)
+        row(n, d, *_times(*alternate(calls, ROUNDS)[0]))
+
+
 def small(arguments: Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
     heading("Link", "Ours", "LassoCV", "Ratio", "Ours, true + false", "LassoCV, true + false")
@@ -179,6 +191,6 @@ def cross_validated(arguments: Namespace) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = search, small, tensor_screen, scad_path, basis, cross_validated
+    parts = search, controls, small, tensor_screen, scad_path, basis, cross_validated
     with threadpool_limits(1):
         run(__doc__, {part.__name__: part for part in parts})
