@@ -66,6 +66,12 @@ def test_omp_num_threads_caps_the_default(monkeypatch):
     assert (thread_count(None), thread_count(3)) == (1, 3)
 
 
+def test_a_cpu_quota_caps_the_default(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert (thread_count(None), thread_count(-1)) == (1, 1)
+
+
 def test_fits_from_several_threads():
     with ThreadPoolExecutor(3) as pool:
         assert_array_equal(list(pool.map(fitted_coef, range(6))), list(map(fitted_coef, range(6))))

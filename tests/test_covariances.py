@@ -155,7 +155,7 @@ def test_panel_dependence_governs_selection(two_way):
 
 def test_bad_groups_and_restrictions_are_named(panel):
     with pytest.raises(ValueError, match="one or two columns"):
-        fitted(panel, groups=panel[["firm", "year", "firm"]])
+        fitted(panel, groups=panel[["firm", "year", "w"]])
     with pytest.raises(ValueError, match="periods: pass numbers or dates"):
         fitted(panel, "hac", groups=panel["year"].astype(str))
     X, y, _ = make_single_index(200, 6, coef=[1, 1, 2])

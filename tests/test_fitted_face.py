@@ -175,6 +175,45 @@ def damaged_copies(node):
         yield from ({k: v for k, v in node.items() if k != key} for key in node)
 
 
+def edited_copies(node):
+    """Every way to give one entry another value of a plausible type."""
+    for key in node if isinstance(node, dict) else range(len(node))[-1:]:
+        value = node[key]
+        options = [None, -1, 0, 10**6, "x"]
+        if isinstance(value, dict | list):
+            options = [
+                None,
+                *edited_copies(value),
+                *([value[:-1]] if isinstance(value, list) else []),
+            ]
+        for option in options:
+            changed = copy.copy(node)
+            changed[key] = option
+            yield changed
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("case", ["search", "sieve", "cv", "classifier"], indirect=True)
+def test_an_edited_file_is_refused_when_loaded_or_works(case):
+    model, X, y, _ = case
+    document, ax = json.loads(model.fit(X, y).to_json()), pyplot.subplots()[1]
+    attributes = [name for name in dir(type(model)) if name.endswith("_") and name[0] != "_"]
+    for edited in edited_copies(document):
+        try:
+            loaded = from_json(json.dumps(edited))
+        except ValueError:
+            continue
+        if loaded.n_features_in_ != 60:
+            continue
+        assert np.isfinite(predictor(loaded, X)).all()
+        assert loaded.summary().to_latex()
+        assert [getattr(loaded, name) for name in attributes]
+        if loaded.result_.model.inference:
+            loaded.predict_interval(X[:3])
+        if edited["result"]["model"] == document["result"]["model"]:
+            loaded.plot_path(ax)
+
+
 def test_damaged_and_newer_files_get_clear_errors():
     text = (SAVED / "format_1_search.json").read_text()
     document = json.loads(text)

@@ -143,3 +143,14 @@ def test_split_pvalues_hold_when_noise_is_forced_in():
         )
 
     assert sum(rejects(np.random.default_rng(seed)) for seed in range(40)) <= 2
+
+
+def test_resampling_survives_a_rare_control_and_a_rare_class():
+    rng = np.random.default_rng(0)
+    X, site = rng.normal(size=(200, 8)), np.where(np.arange(200) < 2, "rare", "usual")
+    y = X[:, 0] + rng.normal(size=200)
+    assert split_pvalues(SingleIndexRegressor(), X, y, covariates=site).pvalues[0] < 1e-4
+    found = stability_selection(SingleIndexRegressor(), X, y, n_subsamples=20, covariates=site)
+    assert found.frequencies[0] == 1
+    lone = np.arange(200) == 7
+    assert split_pvalues(SingleIndexClassifier(), X, lone, n_splits=5).pvalues.min() == 1

@@ -54,19 +54,25 @@ class DaskBlocks:
         array = matrix.data
         if array.numblocks[0] > 1 or 0 in array.chunks[1]:
             array = array.rechunk({0: -1, 1: "auto"})
-        self._matrix = Matrix(array)
+        self._matrix = matrix
         self._rows = reading.rows
         self._blocks = list(array.to_delayed().ravel())
         self._offsets = np.cumsum((0, *array.chunks[1][:-1])).tolist()
         budget = cache_budget(matrix)
+        # A cache goes where its block lies. A block that is not persisted lies nowhere, and is not
+        # read for this. Impure tasks get keys of their own, so that no two fits share a cache.
+        persisted = any(hasattr(task, "result") for task in dict(array.dask).values())
         caches = [
-            dask.delayed(_new_cache)(block, budget * width // array.shape[1])
+            dask.delayed(_new_cache, pure=False)(
+                block if persisted else None, budget * width // array.shape[1]
+            )
             for block, width in zip(self._blocks, array.chunks[1], strict=True)
         ]
-        self._shared, *self._caches = dask.persist(dask.delayed(reading, traverse=False), *caches)
+        shared = dask.delayed(reading, traverse=False, pure=False)
+        self._shared, *self._caches = dask.persist(shared, *caches)
 
     def scan(self, queries: list[Query]) -> list[list[core.Ranking]]:
-        state = dask.delayed(queries, traverse=False)
+        state = dask.delayed(queries, traverse=False, pure=False)
         tasks = [
             dask.delayed(_scan)(block, offset, cache, self._shared, state)
             for block, offset, cache in zip(self._blocks, self._offsets, self._caches, strict=True)

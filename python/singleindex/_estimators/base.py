@@ -19,8 +19,9 @@ from .._fitted.model import FittedModel
 from .._fitted.result import Result, plot_points
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.matrix import column_name, refuse_dask
-from .._input.sample import Sample, read_sample
+from .._input.matrix import column_name
+from .._input.sample import Given, Sample, read_sample
+from .._input.tables import require_aligned
 from .._report import plots
 from .._report.names import shown_name
 from .._report.notes import failure
@@ -29,7 +30,7 @@ from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
 from .._types import ColumnList, Flags, Floats, Integers, Names, Table
 from .documents import write_document
-from .running import running, warn_capped
+from .running import running, warn_capped, warn_ignored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +59,7 @@ class SingleIndexModel(BaseEstimator):
         discrete column it is the change between neighbouring values, and else the derivative.
         An effect that is not identified is NaN.
     control_names_, control_coef_, control_stderr_ : one entry for each control term
-        Columns of X first, then covariates; a category is compared with the first in sorted order.
+        Columns of X first, then covariates; a category is compared with its first level.
         The coefficients are protected by double selection.
     support_ : array of int
         The selected columns, ascending.
@@ -92,10 +93,12 @@ class SingleIndexModel(BaseEstimator):
     _binary = False
     _losses: tuple[str, ...] = ("squared_error",)
 
-    def _estimate(
-        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
-    ) -> Result:
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         raise NotImplementedError
+
+    def _ignored(self) -> dict[str, str]:
+        """The options that do not apply as the others are set, each with when it would."""
+        return {}
 
     def _cross_validates(self) -> bool:
         return False
@@ -108,9 +111,7 @@ class SingleIndexModel(BaseEstimator):
         groups: ArrayLike | None,
         covariates: Table,
     ) -> Sample:
-        if self._cross_validates():
-            remedy = "Use SingleIndexRegressor, or screen first and load the columns that remain."
-            refuse_dask(X, "A cross-validated fit", remedy)
+        advice = "Use SingleIndexRegressor, or screen first and load the columns that remain."
         loss = options.one_of("loss", getattr(self, "loss", self._losses[0]), self._losses)
         return read_sample(
             X,
@@ -123,6 +124,7 @@ class SingleIndexModel(BaseEstimator):
             cov_type=self.cov_type,
             loss=loss,
             binary=self._binary,
+            in_memory=("A cross-validated fit", advice) if self._cross_validates() else None,
         )
 
     def fit(
@@ -151,8 +153,9 @@ class SingleIndexModel(BaseEstimator):
             Controls that are not columns of X. Text and categorical columns become indicators.
         """
         sample = self._read(X, y, sample_weight, groups, covariates)
+        warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
-            result = self._estimate(sample, runner, y, groups)
+            result = self._estimate(sample, runner, Given(X, y, groups))
         result = replace(result, detected=sample.dependence.detected)
         points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.classes)
@@ -292,6 +295,7 @@ class SingleIndexModel(BaseEstimator):
         return self.support_ if indices else self._spread(True, False)
 
     def _rows(self, X: Table, covariates: Table) -> tuple[Floats, Floats]:
+        require_aligned(X=X, covariates=covariates)
         model, matrix = self._model, read_matching(self, X)
         return matrix.take(model.support), model.controls.design(matrix, covariates)
 
@@ -459,6 +463,7 @@ class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
         covariates: Table = None,
     ) -> float:
         """R² on these rows."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight)
         return r2_score(y, self.predict(X, covariates=covariates), sample_weight=sample_weight)
 
 

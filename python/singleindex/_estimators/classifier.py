@@ -9,7 +9,8 @@ from sklearn.utils import Tags
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
-from .._input.sample import Sample
+from .._input.sample import Given, Sample
+from .._input.tables import require_aligned
 from .._selection.cross_validation import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
@@ -92,15 +93,16 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
     def _cross_validates(self) -> bool:
         return self.cv is not None
 
-    def _estimate(
-        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
-    ) -> Result:
+    def _ignored(self) -> dict[str, str]:
+        return {} if self._cross_validates() else dict.fromkeys(("penalty", "l1_ratio"), "with cv")
+
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         degree = options.degree_or_auto(self.degree)
         settings = SearchSettings(degree=degree, max_features=self.max_features)
         if not self._cross_validates():
             return searched_result(sample, runner, settings)
         penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
-        folds = read_folds(self.cv, sample, y, groups, self.random_state)
+        folds = read_folds(self.cv, sample, given, self.random_state)
         return cross_validated_result(sample, runner, settings, penalty, folds)
 
     def __sklearn_tags__(self) -> Tags:
@@ -130,6 +132,7 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         covariates: Table = None,
     ) -> float:
         """Accuracy on these rows."""
+        require_aligned(X=X, y=y, sample_weight=sample_weight)
         return accuracy_score(
             y, self.predict(X, covariates=covariates), sample_weight=sample_weight
         )

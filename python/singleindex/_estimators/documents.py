@@ -31,11 +31,20 @@ def _header(estimator: BaseEstimator) -> dict[str, object]:
     return {"estimator": kind.__name__, "parameters": parameters}
 
 
+def _labels(classes: np.ndarray) -> list[object]:
+    """In a form that NumPy reads back as their type."""
+    if classes.dtype.kind in "Mm":
+        return classes.astype(np.int64).tolist()
+    return (classes.astype(str) if classes.dtype.kind == "S" else classes).tolist()
+
+
 def write_document(estimator: BaseEstimator, result: Result) -> str:
+    classes = getattr(estimator, "classes_", None)
     document = {
         "singleindex_format": FORMAT,
         **_header(estimator),
-        "classes": estimator.classes_.tolist() if hasattr(estimator, "classes_") else None,
+        "classes": None if classes is None else _labels(classes),
+        "class_type": None if classes is None else classes.dtype.str,
         "result": RESULT.write(result),
         "feature_names": NAMES.write(getattr(estimator, "feature_names_in_", None)),
     }

@@ -1,5 +1,7 @@
 """The tensor Hermite basis as a transformer."""
 
+from itertools import combinations_with_replacement, groupby
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
@@ -8,12 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.matrix import read_matrix, refuse_dask
+from .._input.matrix import Matrix, read_matrix, refuse_dask
 from .._input.sample import read_weights
 from .._native import core
 from .._sieve.regression import require_basis_room, tensor_basis
 from .._types import Floats, Table
 from .running import thread_count
+
+_NAME_SIZE = 12  # In doubles.
 
 
 class HermiteFeatures(TransformerMixin, BaseEstimator):
@@ -52,7 +56,7 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         """Learn the number and names of the columns. The basis depends on nothing else."""
         degree = options.integer("degree", self.degree, 0, 1000)
         options.flag("weighted", self.weighted)
-        matrix = read_matrix(_in_memory(X))
+        matrix = _in_memory(read_matrix(X))
         read_weights(sample_weight, matrix.shape[0])
         terms = require_basis_room(1, matrix.shape[1], degree)
         matrix.require_finite()
@@ -67,10 +71,14 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         options.require_room("powers_", *size, "Lower the degree.")
         return core.term_powers(self.n_features_in_, self.degree)
 
+    def __dir__(self) -> list[str]:
+        """A notebook shows every fitted attribute, and `powers_` can take gigabytes to build."""
+        return [name for name in object.__dir__(self) if name != "powers_" and hasattr(self, name)]
+
     def transform(self, X: Table) -> Floats:
         """The terms at each row, n_samples by n_output_features_."""
         check_is_fitted(self)
-        matrix = read_matching(self, _in_memory(X))
+        matrix = _in_memory(read_matching(self, X))
         require_basis_room(*matrix.shape, self.degree)
         x = matrix.take(np.arange(matrix.shape[1]))
         return tensor_basis(x, self.degree, self.weighted, thread_count(self.n_jobs))
@@ -78,10 +86,14 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Names such as "1", "h1(x0)" and "h2(x0) h1(x1)"."""
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        terms = [
-            " ".join(f"h{row[j]}({names[j]})" for j in np.flatnonzero(row)) for row in self.powers_
-        ]
-        return np.array([term or "1" for term in terms], dtype=object)
+        options.require_room("The names", self.n_output_features_, _NAME_SIZE, "Lower the degree.")
+        terms = ["1"]
+        for degree in range(1, self.degree + 1):
+            terms += [
+                " ".join(f"h{len(list(run))}({name})" for (_, name), run in groupby(term))
+                for term in combinations_with_replacement(enumerate(names), degree)
+            ]
+        return np.array(terms, dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -89,6 +101,6 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _in_memory(X: Table) -> Table:
-    refuse_dask(X, "HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
-    return X
+def _in_memory(matrix: Matrix) -> Matrix:
+    refuse_dask(matrix, "HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
+    return matrix

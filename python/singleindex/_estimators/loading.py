@@ -42,10 +42,16 @@ def _restore(document: Document) -> Any:
     names = NAMES.read(document["feature_names"], "feature_names")
     if names is not None and len(names) != result.model.n_features:
         raise ValueError("feature_names does not match n_features")
-    classes = None if document["classes"] is None else np.array(document["classes"])
+    classes = (
+        None
+        if document["classes"] is None
+        else np.array(document["classes"], document["class_type"])
+    )
     shape = (2,) if estimator._binary else None
     if result.model.loss not in estimator._losses or getattr(classes, "shape", None) != shape:
         raise ValueError("the model and its classes do not match the estimator")
+    if (result.sieve is None) == isinstance(estimator, HermiteSieveRegressor):
+        raise ValueError("the sieve's terms do not match the estimator")
     estimator._keep(result, names, classes)
     return estimator
 

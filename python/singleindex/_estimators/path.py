@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from .._input import options
-from .._input.matrix import refuse_dask
 from .._input.sample import read_sample
 from .._selection.penalized import Penalty, follow_path
 from .._selection.problem import Problem
@@ -112,8 +111,8 @@ def penalized_path(
     -------
     PenalizedPath
     """
-    refuse_dask(X, "penalized_path", "Screen first, and load the columns that remain.")
-    sample = read_sample(X, y, sample_weight, cov_type="classical")
+    advice = "penalized_path", "Screen first, and load the columns that remain."
+    sample = read_sample(X, y, sample_weight, cov_type="classical", in_memory=advice)
     columns = sample.matrix.shape[1]
     family = Penalty.read(penalty, concavity, l1_ratio)
     family = replace(family, standardize=options.flag("standardize", standardize))

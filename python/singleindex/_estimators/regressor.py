@@ -1,11 +1,9 @@
 """The recommended estimator: an index-guided search, then a refined fit."""
 
-from numpy.typing import ArrayLike
-
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
-from .._input.sample import Sample
+from .._input.sample import Given, Sample
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, Seed
 from .base import SingleIndexRegressorBase
@@ -69,9 +67,7 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         self.verbose = verbose
         self.random_state = random_state
 
-    def _estimate(
-        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
-    ) -> Result:
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         degree = options.degree_or_auto(self.degree)
         settings = SearchSettings(degree=degree, max_features=self.max_features)
         return searched_result(sample, runner, settings)

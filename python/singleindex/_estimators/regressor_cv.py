@@ -1,11 +1,9 @@
 """The estimator for prediction: a penalised index over all columns."""
 
-from numpy.typing import ArrayLike
-
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
-from .._input.sample import Sample
+from .._input.sample import Given, Sample
 from .._selection.cross_validation import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
@@ -78,10 +76,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     def _cross_validates(self) -> bool:
         return True
 
-    def _estimate(
-        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
-    ) -> Result:
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         settings = SearchSettings(degree=options.degree_or_auto(self.degree))
         penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
-        folds = read_folds(self.cv, sample, y, groups, self.random_state)
+        folds = read_folds(self.cv, sample, given, self.random_state)
         return cross_validated_result(sample, runner, settings, penalty, folds)

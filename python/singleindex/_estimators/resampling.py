@@ -1,29 +1,34 @@
 """Repeats a fit on halves of the rows, to say how much of a selection is luck."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from .._errors import SearchLimitWarning
+from .._columns.source import Runner
 from .._fitted.build import model_with_inference
 from .._fitted.contrasts import estimates
 from .._fitted.model import FittedModel
 from .._fitted.result import Result
 from .._inference.double_selection import adjusted
 from .._input import options
-from .._input.sample import Sample, read_sample
+from .._input.sample import MIN_ROWS, Given, Sample
 from .._native import core
 from .._selection.fit import LinkOptions, final_fit, rough_fit, scaled_columns
 from .._selection.problem import Problem, Scaled
+from .._selection.search import run_screen
 from .._types import Flags, Floats, Integers, Seed, Table
 from .base import SingleIndexModel
-from .running import progress
+from .running import progress, thread_count
+from .screen import ForwardScreen
+
+_Fit = TypeVar("_Fit")
 
 
 @dataclass(frozen=True)
@@ -76,36 +81,25 @@ def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
 
 def _fits_on_halves(
     estimator: BaseEstimator,
+    fit: Callable[[Sample, Runner], _Fit],
     sample: Sample,
     count: int,
     n_jobs: int | None,
     verbose: bool,
     random_state: Seed,
-    **data: Table,
-) -> Iterator[tuple[BaseEstimator, Integers]]:
-    """Yields each fit to `data`, and the positions of the rows that it did not see."""
-    rng = check_random_state(random_state)
-    fresh, problem = clone(estimator), Problem.of(sample)
-    if n_jobs is not None:
-        fresh.set_params(n_jobs=n_jobs)
-    if getattr(fresh, "cov_type", None) == "auto":
-        # Half the rows may not show the dependence that all of them do.
-        dependence = sample.dependence
-        fresh.set_params(cov_type=dependence.cov_type)
-        if dependence.detected and dependence.clusters is not None:
-            data["groups"] = np.zeros(sample.matrix.shape[0], dtype=np.intp)
-            data["groups"][sample.rows] = dependence.clusters
-    given = {key: value for key, value in data.items() if value is not None}
-    with progress(verbose, "Subsamples", "fits", count) as advance:
+) -> Iterator[tuple[_Fit, Integers]]:
+    """Yields each fit, and the positions of the rows that it did not see.
+
+    The data are checked once, whole, since a half may lack a rare category or class.
+    """
+    rng, problem = check_random_state(random_state), Problem.of(sample)
+    runner = Runner(thread_count(estimator.n_jobs if n_jobs is None else n_jobs))
+    with progress(verbose, "Subsamples", "fits", count) as advance, sample.matrix.naming_errors():
         for _ in range(count):
             half = _half(problem, rng)
-            # A zero weight removes a row without copying X.
-            weights = np.zeros(sample.matrix.shape[0])
-            weights[sample.rows[half]] = sample.weights[half]
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", SearchLimitWarning)
-                fresh.fit(**given, sample_weight=weights)
-            yield fresh, np.flatnonzero(~half)
+            if min(half.sum(), (~half).sum()) < MIN_ROWS:
+                raise ValueError(f"Half of the data leaves fewer than {MIN_ROWS} rows.")
+            yield fit(sample.subset(np.flatnonzero(half)), runner), np.flatnonzero(~half)
             if advance:
                 advance()
 
@@ -128,7 +122,7 @@ def stability_selection(
     Parameters
     ----------
     estimator : an estimator of this package, or a ForwardScreen
-        It is cloned, not changed.
+        It is not changed.
     X, y, sample_weight, groups, covariates : as for `fit`
         Groups stay whole. With ``cov_type="hac"`` a half is a stretch of time.
     n_subsamples : int
@@ -143,16 +137,23 @@ def stability_selection(
     -------
     StabilitySelection
     """
-    if not hasattr(estimator, "get_support"):
-        raise TypeError("stability_selection needs an estimator with get_support().")
+    if not isinstance(estimator, SingleIndexModel | ForwardScreen):
+        raise TypeError(
+            "stability_selection needs an estimator of this package, or a ForwardScreen."
+        )
     count = options.integer("n_subsamples", n_subsamples, 1)
-    cov_type, binary = getattr(estimator, "cov_type", "robust"), is_classifier(estimator)
-    loss = getattr(estimator, "loss", "squared_error")
-    sample = read_sample(X, y, sample_weight, groups, cov_type=cov_type, loss=loss, binary=binary)
-    data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
+    sample = estimator._read(X, y, sample_weight, groups, covariates)
+
+    def selected(half: Sample, runner: Runner) -> list[int]:
+        if isinstance(estimator, ForwardScreen):
+            return run_screen(half, runner, estimator._settings()).support
+        return estimator._estimate(half, runner, Given(X, y, groups)).model.support.tolist()
+
     counts = np.zeros(sample.matrix.shape[1])
-    for fit, _ in _fits_on_halves(estimator, sample, count, n_jobs, verbose, random_state, **data):
-        counts += fit.get_support()
+    for support, _ in _fits_on_halves(
+        estimator, selected, sample, count, n_jobs, verbose, random_state
+    ):
+        counts[support] += 1
     return StabilitySelection(counts / count, sample.matrix.names)
 
 
@@ -221,7 +222,7 @@ def split_pvalues(
     Parameters
     ----------
     estimator : an estimator of this package
-        It is cloned, not changed.
+        It is not changed.
     n_splits : int
     X, y, sample_weight, groups, covariates, n_jobs, verbose, random_state
         As for `stability_selection`.
@@ -234,18 +235,18 @@ def split_pvalues(
         raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
     count = options.integer("n_splits", n_splits, 1)
     sample = estimator._read(X, y, sample_weight, groups, covariates)
-    data = {"X": X, "y": y, "groups": groups, "covariates": covariates}
+    fit = partial(estimator._estimate, given=Given(X, y, groups))
     found: dict[int, list[float]] = {}
     of_controls = []
-    for fit, rest in _fits_on_halves(
-        estimator, sample, count, n_jobs, verbose, random_state, **data
+    for result, rest in _fits_on_halves(
+        estimator, fit, sample, count, n_jobs, verbose, random_state
     ):
-        model, held_out = fit.result_.model, sample.subset(rest)
+        model, held_out = result.model, sample.subset(rest)
         tests = len(model.support) + len(model.control_coefs)
         for column, value in zip(model.support, _held_out_pvalues(model, held_out), strict=True):
             found.setdefault(column, []).append(value * tests)
         if len(model.control_coefs):
-            of_controls.append(tests * _control_pvalues(fit.result_, held_out))
+            of_controls.append(tests * _control_pvalues(result, held_out))
     pvalues = np.ones(sample.matrix.shape[1])
     for column, values in found.items():
         pvalues[column] = _aggregated(values, count)

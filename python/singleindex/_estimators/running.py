@@ -1,10 +1,14 @@
 """Threads, progress and warnings around a fit."""
 
+import inspect
 import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
+from joblib import cpu_count
+from sklearn.base import BaseEstimator
 from tqdm.auto import tqdm
 
 from .._columns.source import Runner
@@ -14,8 +18,9 @@ from .._input.matrix import Matrix
 
 
 def thread_count(n_jobs: int | None) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = cores or 1
+    if isinstance(n_jobs, int) and n_jobs > 0:
+        return options.integer("n_jobs", n_jobs, 1, 1024)
+    cores = cpu_count()  # It allows for affinity and for a container's quota.
     if n_jobs is None:
         # joblib sets this in its workers, so that nested fits do not oversubscribe.
         cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
@@ -44,6 +49,17 @@ def running(name: str, matrix: Matrix, n_jobs: int | None, verbose: bool) -> Ite
     threads = thread_count(n_jobs)
     with progress(verbose, name, "passes") as advance, matrix.naming_errors():
         yield Runner(threads, advance)
+
+
+def warn_ignored(estimator: BaseEstimator, ignored: dict[str, str]) -> None:
+    """For each of these options that is not at its default."""
+    for name, condition in ignored.items():
+        value = getattr(estimator, name)
+        default = inspect.signature(type(estimator).__init__).parameters.get(name)
+        if default and not np.array_equal(value, default.default):
+            warnings.warn(
+                f"{name}={value!r} has no effect: it applies only {condition}.", UserWarning, 3
+            )
 
 
 def warn_capped(size: int, stacklevel: int) -> None:

@@ -9,12 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.matrix import is_frame
-from .._input.sample import read_sample
+from .._input.sample import Sample, read_sample
 from .._selection.search import run_screen
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, Flags, Seed, Table
-from .running import running, warn_capped
+from .running import running, warn_capped, warn_ignored
 
 
 class ForwardScreen(SelectorMixin, BaseEstimator):
@@ -106,6 +105,26 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
             ranks=options.one_of("response", self.response, ("ranks", "raw")) == "ranks",
         )
 
+    def _ignored(self) -> dict[str, str]:
+        ignored = {} if self.criterion == "ebic" else {"eta": "with criterion='ebic'"}
+        if self.basis == "index" and self.response == "ranks" and self.degree != 1:
+            ignored["degree"] = "to the tensor basis, to the raw response, or if it is 1"
+        return ignored
+
+    def _read(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+        covariates: Table,
+    ) -> Sample:
+        if covariates is not None:
+            raise ValueError("ForwardScreen takes no covariates; use SingleIndexRegressor.")
+        return read_sample(
+            X, y, sample_weight, groups, include=self.include, cov_type=self.cov_type
+        )
+
     def fit(
         self,
         X: Table,
@@ -116,9 +135,8 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
     ) -> "ForwardScreen":
         """Run the search. The arguments are those of `SingleIndexRegressor.fit`."""
         settings = self._settings()
-        sample = read_sample(
-            X, y, sample_weight, groups, include=self.include, cov_type=self.cov_type
-        )
+        sample = self._read(X, y, sample_weight, groups, None)
+        warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             screened = run_screen(sample, runner, settings)
         path = screened.path
@@ -135,9 +153,10 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         """The selected columns of X. Of a memmap or a Dask array, no others are read."""
         check_is_fitted(self)
         matrix = read_matching(self, X)
-        if is_frame(X) or not (matrix.mapped or matrix.is_dask):
-            return super().transform(X)
-        return matrix.data[:, self.support_]
+        # scikit-learn keeps the types of a pandas frame, but knows no other labelled container.
+        if matrix.mapped or matrix.is_dask or (matrix.names and not hasattr(X, "iloc")):
+            return matrix.data[:, self.support_]
+        return super().transform(X)
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)

@@ -13,7 +13,7 @@ from .._fitted.result import Result, SieveTerms
 from .._inference.findings import examine
 from .._inference.influence import joint_influence
 from .._input import options
-from .._input.sample import Sample, read_sample
+from .._input.sample import Given, Sample, read_sample
 from .._native import core
 from .._selection.codes import without_codes
 from .._selection.fit import LinkOptions, final_fit, line_against, rough_fit
@@ -169,6 +169,10 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     def degrees_(self) -> Integers:
         return np.array(self._terms.surviving_degrees, dtype=np.intp)
 
+    def _ignored(self) -> dict[str, str]:
+        ignored = {"bounded": "with weighting='gaussian'"} if self.weighting == "none" else {}
+        return ignored | ({"recovery": "with refine=False"} if self.refine else {})
+
     def _check_options(self) -> None:
         options.one_of("weighting", self.weighting, ("gaussian", "none"))
         options.one_of("tuning", self.tuning, ("bic", "gcv", "cv"))
@@ -209,9 +213,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         )
         return read_sample(X, y, sample_weight, groups, include=include, cov_type=self.cov_type)
 
-    def _estimate(
-        self, sample: Sample, runner: Runner, y: ArrayLike, groups: ArrayLike | None
-    ) -> Result:
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         self._check_options()
         degree = options.degree_or_auto(self.degree)
         sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)

@@ -1,13 +1,14 @@
 """Controls: columns of X, and a separate table whose categories become indicators."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg, sparse
 
-from .._types import ColumnList, Flags, Floats, Integers, Names, Table
-from .matrix import Matrix, column_name, is_frame, is_numeric
+from .._types import ColumnList, Floats, Integers, Names, Table
+from .matrix import Matrix, column_name
 from .options import require_room
+from .tables import Column, as_array, as_frame, label_text
 
 
 @dataclass(frozen=True)
@@ -35,88 +36,86 @@ class Controls:
     def design(self, matrix: Matrix, covariates: Table, rows: Integers | None = None) -> Floats:
         table = _read_table(covariates, matrix.shape[0], rows)
         expected = [covariate.name for covariate in self.covariates]
-        if not is_frame(covariates) and len(table) == len(expected):
+        if as_frame(covariates) is None and len(table) == len(expected):
             table = dict(zip(expected, table.values(), strict=True))
         if sorted(table) != sorted(expected):
             raise ValueError(
                 f"The model was fitted with covariates {expected}, but got {list(table)}. "
-                "Pass the same columns as covariates=."
+                "Pass the same columns as covariates=. scikit-learn's scorers and "
+                "cross_val_predict cannot: for them, put the controls in X and use controls=."
             )
         terms = [_encode(covariate, table[covariate.name]) for covariate in self.covariates]
         return np.column_stack([matrix.take(self.columns, rows), *terms])
 
 
-def is_missing(values: np.ndarray) -> Flags:
-    if values.dtype.kind != "O":
-        return values != values
-    # NaN differs from itself, and pandas' NA compares as neither True nor False.
-    present = (v is not None and isinstance(v == v, bool | np.bool_) and v == v for v in values)
-    return ~np.fromiter(present, dtype=bool, count=len(values))
-
-
-def _read_column(name: str, column: Table, rows: Integers | None) -> np.ndarray:
-    """Floats for a numeric column, text for a categorical one."""
-    values = np.asarray(column) if rows is None else np.asarray(column)[rows]
-    if values.dtype.kind in "Mmc":
-        raise ValueError(f"Covariate {name!r} holds dates or complex numbers; convert it first.")
-    if is_missing(values).any():
+def _read_column(name: str, given: Table, rows: Integers | None) -> Column:
+    column = Column.of(f"Covariate {name!r}", given)
+    column = column if rows is None else replace(column, values=column.values[rows])
+    if np.isnan(column.values).any() if column.numeric else None in column.values:
         raise ValueError(f"Covariate {name!r} has missing values. Drop those rows or fill them.")
-    if str(column.dtype) == "object":
-        numeric = not any(isinstance(value, str | bytes) for value in values)
-    else:
-        numeric = is_numeric(column.dtype)
-    if not numeric:
-        return values.astype(str)
-    values = values.astype(np.float64)
-    if np.isinf(values).any():
+    if column.numeric and np.isinf(column.values).any():
         raise ValueError(f"Covariate {name!r} contains infinity.")
-    return values
+    return column
 
 
-def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, np.ndarray]:
+def _is_one_column(table: Table) -> bool:
+    return hasattr(table, "null_count") or len(getattr(table, "shape", ())) == 1
+
+
+def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, Column]:
     if table is None:
         return {}
-    if is_frame(table):
-        if len(set(table.columns)) < len(table.columns):
-            raise ValueError("covariates has columns with the same name; rename them.")
-        columns = {str(name): table[name] for name in table.columns}
-    elif hasattr(table, "name") and table.name not in (None, ""):
-        columns = {str(table.name): table}
+    columns: dict[str, Table]
+    if (frame := as_frame(table)) is not None:
+        columns = {str(name): frame.get_column(name) for name in frame.columns}
+    elif not isinstance(table, np.ndarray | list | tuple) and _is_one_column(table):
+        columns = {str(getattr(table, "name", None) or "w0"): table}
     else:
-        # As objects, so that numbers beside text in nested lists stay numbers.
-        array = (
-            table.toarray()
-            if sparse.issparse(table)
-            else np.asarray(table, dtype=None if isinstance(table, np.ndarray) else object)
-        )
+        # Nested lists go as objects, so that numbers beside text stay numbers.
+        table = np.array(table, dtype=object) if isinstance(table, list | tuple) else table
+        array = table.toarray() if sparse.issparse(table) else as_array(table)
         if array.ndim not in (1, 2):
             raise ValueError(f"covariates must be a table; got shape {array.shape}.")
         columns = {f"w{j}": column for j, column in enumerate(array.reshape(len(array), -1).T)}
-    if any(len(column) != length for column in columns.values()):
-        raise ValueError(f"covariates has {np.shape(table)[0]} rows, but X has {length}.")
+    for column in columns.values():
+        if len(column) != length:
+            raise ValueError(f"covariates has {len(column)} rows, but X has {length}.")
     return {name: _read_column(name, column, rows) for name, column in columns.items()}
 
 
-def _encode(covariate: Covariate, values: np.ndarray) -> Floats:
+def _levels(column: Column) -> tuple[str, ...] | None:
+    """Those that occur, in the declared order, or else sorted."""
+    if column.numeric:
+        return None
+    seen = set(column.values)
+    return tuple(
+        dict.fromkeys([*(level for level in column.declared if level in seen), *sorted(seen)])
+    )
+
+
+def _encode(covariate: Covariate, column: Column) -> Floats:
     if covariate.levels is None:
-        if values.dtype.kind != "f":
+        if not column.numeric:
             raise ValueError(f"Covariate {covariate.name!r} was numeric in fit, but holds text.")
-        return values
-    if values.dtype.kind == "f":
-        # Categories with numeric labels often come back as plain numbers.
-        spellings = {float(level): level for level in covariate.levels if _is_number(level)}
-        values = np.array([spellings.get(value, str(value)) for value in values])
-    unseen = np.setdiff1d(values, covariate.levels)
-    if unseen.size:
+        return column.values
+    # Categories with numeric or boolean labels often come back as plain numbers.
+    positions = {_spelling(level): k for k, level in enumerate(covariate.levels)}
+    positions |= {level: k for k, level in enumerate(covariate.levels)}
+    labels = map(label_text, column.values.tolist()) if column.numeric else column.values
+    try:
+        codes = np.array([positions[label] for label in labels])
+    except KeyError as unseen:
         raise ValueError(
-            f"Covariate {covariate.name!r} has the category {str(unseen[0])!r}, which was not "
-            "seen in fit."
-        )
-    return (values[:, None] == np.array(covariate.levels[1:], dtype=str)).astype(np.float64)
+            f"Covariate {covariate.name!r} has the category {unseen}, which was not seen in fit."
+        ) from None
+    return (codes[:, None] == np.arange(1, len(covariate.levels))).astype(np.float64)
 
 
-def _is_number(text: str) -> bool:
-    return text.removeprefix("-").replace(".", "", 1).isdecimal()
+def _spelling(level: str) -> str:
+    """How the level reads when it comes as a number."""
+    if level.removeprefix("-").replace(".", "", 1).isdecimal():
+        return label_text(float(level))
+    return {"True": "1", "False": "0"}.get(level, level)
 
 
 def learn_controls(
@@ -125,8 +124,8 @@ def learn_controls(
     controls = Controls(
         tuple(matrix.positions("controls", columns)),
         tuple(
-            Covariate(name, None if values.dtype.kind == "f" else tuple(np.unique(values).tolist()))
-            for name, values in _read_table(covariates, matrix.shape[0], rows).items()
+            Covariate(name, _levels(column))
+            for name, column in _read_table(covariates, matrix.shape[0], rows).items()
         ),
     )
     count = len(controls.labels(matrix.names))

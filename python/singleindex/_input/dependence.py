@@ -17,6 +17,7 @@ Detected = Literal["copies", "series", "copies in a series"]
 _COMPARED = 32
 _MOST_COLUMNS = 4096
 _MOST_CELLS = 2**26
+_CELLS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +60,18 @@ def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
     if count <= _COMPARED:
         return matrix.take(columns, rows)
     weights = np.random.default_rng(0).uniform(1, 2, count) / count
-    parts = np.array_split(np.arange(count), _COMPARED)
-    return np.column_stack([(matrix.take(columns[k], rows) * weights[k]).sum(1) for k in parts])
+    # Each fetch from a Dask array may read all of it.
+    cells = _MOST_CELLS // 4 if matrix.is_dask else _CELLS_AT_ONCE
+    batch = _COMPARED * max(cells // (_COMPARED * len(rows)), 1)
+    sums = np.zeros((_COMPARED, len(rows)))
+    for first in range(0, count, batch):
+        values = (
+            matrix.take(columns[first : first + batch], rows).T
+            * weights[first : first + batch, None]
+        )
+        for start in range(0, len(values), _COMPARED):
+            sums[: len(values) - start] += values[start : start + _COMPARED]
+    return sums.T
 
 
 def detect_dependence(matrix: Matrix, rows: Integers, y: Floats, controls: Floats) -> Dependence:

@@ -1,13 +1,13 @@
 """The columns that an estimator was fitted on, and checking a later X against them."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
 
 from .._types import Table
-from .matrix import Matrix, is_frame, read_matrix
+from .matrix import Matrix, read_matrix
 
 
 def remember_columns(estimator: BaseEstimator, count: int, names: Sequence[str] | None) -> None:
@@ -18,18 +18,40 @@ def remember_columns(estimator: BaseEstimator, count: int, names: Sequence[str] 
         estimator.feature_names_in_ = np.array(names, dtype=object)
 
 
+def _mismatch(names: Sequence[str], fitted: Sequence[str]) -> str:
+    """In scikit-learn's words."""
+    lines = ["The feature names should match those that were passed during fit."]
+    kinds = {
+        "unseen at fit time": {*names} - {*fitted},
+        "seen at fit time, yet now missing": {*fitted} - {*names},
+    }
+    for kind, odd in kinds.items():
+        lines += (
+            [f"Feature names {kind}:", *(f"- {name}" for name in sorted(odd)[:5])] if odd else []
+        )
+    if len(lines) == 1 and len(names) == len(fitted):
+        at = next(j for j, name in enumerate(names) if name != fitted[j])
+        lines.append("Feature names must be in the same order as they were in fit.")
+        lines.append(f"Column {at} is {names[at]!r} but was {fitted[at]!r}; see feature_names_in_.")
+    return "\n".join([*lines, ""])
+
+
 def read_matching(estimator: BaseEstimator, X: Table) -> Matrix:
     """Reads an X that must have the columns that the estimator was fitted on."""
     matrix = read_matrix(X)
     fitted = tuple(getattr(estimator, "feature_names_in_", ()))
-    if matrix.names not in (None, fitted) and sorted(matrix.names or ()) == sorted(fitted):
-        at = next(j for j, name in enumerate(matrix.names or ()) if name != fitted[j])
-        raise ValueError(
-            "The feature names should match those that were passed during fit.\n"
-            "Feature names must be in the same order as they were in fit.\n"
-            f"Column {at} is {matrix.label(at)} but was {fitted[at]!r}. Reorder with "
-            "X[list(model.feature_names_in_)]."
+    if fitted and matrix.names is not None and matrix.names != fitted:
+        raise ValueError(_mismatch(matrix.names, fitted))
+    if bool(fitted) != (matrix.names is not None):
+        has, had = ("does not have valid", "with") if fitted else ("has", "without")
+        message = (
+            f"X {has} feature names, but {type(estimator).__name__} was fitted {had} feature names"
         )
-    validate_data(estimator, X if is_frame(X) else matrix.data, reset=False, skip_check_array=True)
+        warnings.warn(message, UserWarning, 4)
+    if matrix.shape[1] != estimator.n_features_in_:
+        raise ValueError(
+            f"X has {matrix.shape[1]} features, but {type(estimator).__name__} is expecting "
+            f"{estimator.n_features_in_} features as input."
+        )
     matrix.require_finite()
     return matrix

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Integral, Real
-from typing import Any
+from dataclasses import dataclass, field
+from numbers import Integral
 
+import narwhals as nw
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array
 
 from .._errors import NonFiniteColumn
 from .._native import core
 from .._types import ColumnList, Floats, Integers, Names, Table
-from .options import MAX_COLUMNS, MAX_ROWS, listed
+from .options import MAX_COLUMNS, MAX_ROWS, listed, require_room
+from .tables import Column, as_frame, is_dask
 
 # Anything else is converted to the first.
-_READ_IN_PLACE = [np.float64, np.float32, np.int8, np.uint8, np.int16, np.int32, np.int64]
+_READ_IN_PLACE = [
+    np.dtype(code) for code in ["f8", "f4", "f2", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
+]
+# Cells of a Dask array that are kept once fetched, since each fetch may read whole blocks again.
+_FETCHED_CELLS = 2**24
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Matrix:
     data: Table  # A NumPy array, a CSC matrix or a Dask array.
     names: tuple[str, ...] | None = None
     mapped: bool = False  # Whether it lies in a file.
+    _fetched: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -33,7 +37,7 @@ class Matrix:
 
     @property
     def is_dask(self) -> bool:
-        return _is_dask(self.data)
+        return is_dask(self.data)
 
     def label(self, column: int) -> str:
         return str(column) if self.names is None else repr(self.names[column])
@@ -62,13 +66,36 @@ class Matrix:
         if not wanted:
             return np.empty((len(rows), 0))
         if self.is_dask:
-            fetched = read_array(np.asarray(self.data[:, wanted]))
-            values = view_columns(fetched, rows).read(range(len(wanted)))
+            values = np.asfortranarray(self._fetch(wanted)[rows])
         else:
             values = view_columns(self.data, rows).read(wanted)
         finite = np.isfinite(values).all(axis=0)
         if not finite.all():
             raise self._not_finite(wanted[int(np.argmin(finite))])
+        return values
+
+    def _fetch(self, columns: list[int]) -> Floats:
+        import dask  # It is optional.
+
+        known = self._fetched
+        missing = np.setdiff1d(columns, list(known))
+        edges = np.cumsum((0, *self.data.chunks[1]))
+        owners = edges.searchsorted(missing, "right") - 1
+        blocks = self.data.to_delayed(optimize_graph=False)
+        tasks = [
+            [
+                dask.delayed(_block_columns)(block, missing[owners == k] - edges[k])
+                for block in blocks[:, k]
+            ]
+            for k in np.unique(owners)
+        ]
+        parts = [np.vstack(part).T for part in dask.compute(*tasks, optimize_graph=False)]
+        known.update(
+            zip(missing.tolist(), (column for part in parts for column in part), strict=True)
+        )
+        values = np.array([known[j] for j in columns]).T
+        if len(known) * self.shape[0] > _FETCHED_CELLS:
+            known.clear()
         return values
 
     def require_finite(self) -> None:
@@ -108,42 +135,15 @@ def column_name(names: Names, column: int) -> str:
     return f"x{column}" if names is None else str(names[column])
 
 
-def _is_dask(X: Table) -> bool:
-    return hasattr(X, "__dask_graph__")
+def _block_columns(block: Table, columns: Integers) -> Floats:
+    if block.shape[0] == 0:
+        return np.empty((0, len(columns)))
+    return view_columns(read_array(block), np.arange(block.shape[0])).read(columns.tolist())
 
 
-def refuse_dask(X: Table, who: str, remedy: str) -> None:
-    if _is_dask(X):
+def refuse_dask(matrix: Matrix, who: str, remedy: str) -> None:
+    if matrix.is_dask:
         raise TypeError(f"{who} does not take a Dask array, and will not load one. {remedy}")
-
-
-def is_frame(X: Table) -> bool:
-    return hasattr(X, "columns") and hasattr(X, "dtypes")
-
-
-def is_numeric(dtype: Any) -> bool:
-    """Whether a NumPy, pandas or Polars type holds real numbers or booleans."""
-    if hasattr(dtype, "is_numeric"):
-        return dtype.is_numeric() or str(dtype) == "Boolean"
-    return dtype.kind in "biuf"
-
-
-def _numeric_frame(frame: Table) -> Table:
-    """The frame, with pandas' columns of number objects converted. Any other column is an error."""
-    dtypes = list(frame.dtypes)
-    other = {dtype for dtype in set(dtypes) if not is_numeric(dtype)}
-    for name, dtype in zip(frame.columns, dtypes, strict=True) if other else ():
-        if dtype in other and not (str(dtype) == "object" and _holds_numbers(frame[name])):
-            raise ValueError(
-                f"Column {name!r} of X holds text, categories or dates ({dtype}), not numbers. "
-                "Convert it, encode it with sklearn.preprocessing.OneHotEncoder, or pass it as "
-                "covariates= if it is a control."
-            )
-    return frame.mask(frame.isna(), np.nan).astype(np.float64) if other else frame
-
-
-def _holds_numbers(column: Any) -> bool:
-    return all(isinstance(value, Real | Decimal | np.bool_) for value in column.dropna())
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -153,36 +153,80 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         )
 
 
-def _read_dask(X: Table) -> Matrix:
-    if is_frame(X) or X.ndim != 2 or not is_numeric(X.dtype) or not all(n > 0 for n in X.shape):
-        raise ValueError(
-            "A Dask X must be a two-dimensional numeric array of known, non-zero size; see "
-            "compute_chunk_sizes() and to_dask_array(lengths=True)."
-        )
-    _check_shape(X.shape)
-    return Matrix(X)
-
-
 def read_array(X: Table) -> Table:
     """X as an aligned array or CSC matrix, copied only if the core cannot read it as it is."""
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.float64), np.nan)
     elif isinstance(X, np.ndarray) and X.dtype == bool:
         X = X.view(np.uint8)
+    elif hasattr(X, "tocsc"):
+        X = X.tocsc()
     array = check_array(X, "csc", dtype=_READ_IN_PLACE, ensure_all_finite=False, input_name="X")
     if sparse.issparse(array):
         return array.astype(np.float64, copy=False)
     return np.require(array, requirements="A")
 
 
+def _numbers(frame: nw.DataFrame) -> Table:
+    """Columns of objects, decimals and the like are checked and converted one by one."""
+    pandas = frame.implementation.is_pandas()
+    converted = []
+    for name, dtype in frame.schema.items():
+        if dtype.is_integer() or dtype.is_float() or (pandas and dtype == nw.Boolean):
+            continue
+        series, what = frame.get_column(name), f"Column {name!r} of X"
+        if pandas and hasattr(series.to_native(), "sparse"):
+            continue
+        if dtype.is_temporal() or not (column := Column.of(what, series)).numeric:
+            raise ValueError(
+                f"{what} holds text, categories or dates ({dtype}), not numbers. Convert it, "
+                "encode it with sklearn.preprocessing.OneHotEncoder, or pass it as covariates= if "
+                "it is a control."
+            )
+        converted.append(nw.new_series(name, column.values, backend=frame.implementation))
+    frame = frame.with_columns(*converted) if converted else frame
+    # scikit-learn reads pandas' nullable and sparse types.
+    return frame.to_native() if pandas else frame.to_numpy()
+
+
+def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
+    text = [label for label in labels if isinstance(label, str)]
+    if 0 < len(text) < len(labels):
+        raise TypeError(
+            "Feature names are only supported if all input features have string names. Convert "
+            "them with X.columns = X.columns.astype(str)."
+        )
+    return tuple(map(str, text)) or None
+
+
+def _unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
+    """The values and the column names of a frame, an AnnData or an xarray."""
+    if (frame := as_frame(X)) is not None:
+        names = _text_names(frame.columns)
+        return _numbers(frame), names
+    if hasattr(X, "var_names") and hasattr(X, "isbacked"):
+        values = X.X
+        if X.isbacked and not hasattr(values, "to_memory"):
+            require_room(
+                "A backed X", X.n_obs, X.n_vars, "Pass dask.array.from_array(adata.X) instead."
+            )
+            values = values[:]
+        values = values.to_memory() if hasattr(values, "to_memory") else values
+        return values, _text_names(list(X.var_names))
+    if hasattr(X, "dims") and hasattr(X, "variable"):
+        labels = X.indexes.get(X.dims[-1], ()) if X.ndim == 2 else ()
+        return X.data, _text_names(list(labels))
+    return X, None
+
+
 def read_matrix(X: Table) -> Matrix:
-    if _is_dask(X):
-        return _read_dask(X)
+    X, names = _unwrapped(X)
+    if is_dask(X) and (
+        X.ndim != 2 or X.dtype.kind not in "biuf" or not all(n > 0 for n in X.shape)
+    ):
+        raise ValueError(
+            "A Dask X must be a two-dimensional numeric array of known, non-zero size; see "
+            "compute_chunk_sizes()."
+        )
     _check_shape(getattr(X, "shape", ()))
-    names = None
-    if is_frame(X):
-        X = _numeric_frame(X)
-        probe = BaseEstimator()
-        validate_data(probe, X, skip_check_array=True)
-        names = tuple(probe.feature_names_in_) if hasattr(probe, "feature_names_in_") else None
-    return Matrix(read_array(X), names, isinstance(X, np.memmap))
+    return Matrix(X if is_dask(X) else read_array(X), names, isinstance(X, np.memmap))

@@ -10,12 +10,22 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from .._native import core
 from .._types import ColumnList, Flags, Floats, Integers, Table
-from .controls import Controls, is_missing, learn_controls, require_independent
+from .controls import Controls, learn_controls, require_independent
 from .dependence import Dependence, detect_dependence
-from .matrix import Matrix, read_matrix
+from .matrix import Matrix, read_matrix, refuse_dask
 from .options import one_of
+from .tables import as_array, is_missing, require_aligned
 
 MIN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Given:
+    """The user's own objects, which a cross-validation splitter is shown."""
+
+    X: Table
+    y: ArrayLike
+    groups: ArrayLike | None
 
 
 @dataclass(frozen=True)
@@ -69,11 +79,13 @@ def effective_size(weights: Floats) -> float:
 
 
 def _vector(name: str, values: ArrayLike, length: int, warn: bool = False) -> np.ndarray:
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked (missing) values. Drop those rows.")
-    vector = np.asarray(values)
-    if vector.ndim != 1:
+    vector = as_array(values)
+    if vector.ndim == 2 and vector.shape[1] == 1:
         vector = column_or_1d(vector, warn=warn)
+    if vector.ndim != 1:
+        raise ValueError(
+            f"{name} should be a 1d array, got an array of shape {vector.shape} instead."
+        )
     if len(vector) != length:
         raise ValueError(
             f"Found inconsistent numbers of samples: {name} has {len(vector)} rows, but X has "
@@ -123,13 +135,25 @@ def _read_labels(vector: np.ndarray) -> tuple[np.ndarray, Floats]:
     return classes, codes.astype(np.float64)
 
 
+def _numbered(labels: np.ndarray) -> Integers:
+    if labels.dtype != object:
+        return np.unique(labels, return_inverse=True)[1]
+    # Labels that compare equal, as 1 and 1.0 do, are one label.
+    try:
+        distinct = sorted(set(labels))
+    except TypeError:
+        distinct = list(dict.fromkeys(labels))
+    numbers = {label: k for k, label in enumerate(distinct)}
+    return np.array([numbers[label] for label in labels])
+
+
 def _read_groups(groups: ArrayLike, length: int, rows: Integers, periods: bool) -> list[Integers]:
     """The labels of each grouping, as numbers from zero in sorted order."""
-    table = np.asarray(groups)
+    table = as_array(groups)
     if table.ndim not in (1, 2) or table.shape[1:] not in ((), (1,), (2,)):
         raise ValueError(f"groups must have one or two columns; got shape {table.shape}.")
     groupings = []
-    for column in [groups] if table.ndim == 1 else table.T:
+    for column in [table] if table.ndim == 1 else table.T:
         labels = _vector("groups", column, length)[rows]
         if is_missing(labels).any():
             raise ValueError("groups has missing values. Give each such row a group of its own.")
@@ -137,8 +161,7 @@ def _read_groups(groups: ArrayLike, length: int, rows: Integers, periods: bool) 
             raise ValueError(
                 "With cov_type='hac', groups are periods: pass numbers or dates, not text."
             )
-        sortable = labels.astype(str) if labels.dtype == object and not periods else labels
-        groupings.append(np.unique(sortable, return_inverse=True)[1])
+        groupings.append(_numbered(labels))
         if groupings[-1].max() < 1 + periods:
             raise ValueError(
                 f"groups must hold at least {'three periods' if periods else 'two groups'}."
@@ -191,10 +214,15 @@ def read_sample(
     cov_type: str = "auto",
     loss: str = "squared_error",
     binary: bool = False,
+    in_memory: tuple[str, str] | None = None,
 ) -> Sample:
+    """`in_memory` is the name of a caller that takes no Dask array, and its advice."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    require_aligned(X=X, y=y, sample_weight=sample_weight, groups=groups, covariates=covariates)
     matrix = read_matrix(X)
+    if in_memory:
+        refuse_dask(matrix, *in_memory)
     length = matrix.shape[0]
     weights = read_weights(sample_weight, length)
     rows = np.flatnonzero(weights)

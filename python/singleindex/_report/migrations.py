@@ -68,7 +68,7 @@ def _from_format_1(document: Document) -> Document:
     if result["search_path"] is not None:
         stop_reason = "max_features" if capped else "unknown"
         result["search_path"] |= {"proposer": "unknown", "stop_reason": stop_reason}
-    return document | {"result": result}
+    return document | {"result": result, "class_type": None}
 
 
 #: The first entry opens format 1.

@@ -21,7 +21,8 @@ from .._fitted.result import Result, SieveTerms
 from .._inference.double_selection import Confounders
 from .._inference.findings import Findings, StandIn
 from .._input.controls import Controls, Covariate
-from .._native import bare_family
+from .._input.options import MAX_COLUMNS, MAX_DEGREE
+from .._native import bare_family, core
 from .._selection.codes import WildCell
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
@@ -164,6 +165,10 @@ def _check_model(model: FittedModel) -> None:
     )
     require(size == 0 or abs(np.linalg.norm(model.coef) - 1) < 1e-9, "coef is not of unit norm")
     _same_length("the controls' arrays", controls, model.control_centers, model.control_coefs)
+    require(0 < model.n_features <= MAX_COLUMNS and model.n_samples > 0, "a size is out of range")
+    require((model.scales >= 0).all(), "a scale is negative")
+    for bounds in (model.index_range, [end for end in model.bounds if end is not None]):
+        require(list(bounds) == sorted(bounds), "a range is out of order")
     _check_link(model.link)
     bare_family(model.loss)
     if residuals := model.residuals:
@@ -191,9 +196,27 @@ def _check_model(model: FittedModel) -> None:
         require(inference.degrees_of_freedom > 0, "the degrees of freedom are not positive")
 
 
+def _check_paths(result: Result) -> None:
+    require(result.search_path or result.penalty_path, "it has no path")
+    if path := result.penalty_path:
+        _same_length("the penalty path's curves", len(path.degrees), path.alphas, path.values)
+        for alphas, values in zip(path.alphas, path.values, strict=True):
+            _same_length("a curve's levels and values", len(alphas), values)
+        if path.chosen:
+            curve, level = path.chosen
+            inside = 0 <= curve < len(path.alphas) and 0 <= level < len(path.alphas[curve])
+            require(inside, "the chosen level is not on the path")
+    if sieve := result.sieve:
+        require(1 <= sieve.degree <= MAX_DEGREE, "the sieve's degree is out of range")
+        _same_length("the sieve's terms", len(sieve.positions), sieve.coefs)
+        terms = core.count_terms(len(sieve.columns), sieve.degree) or 0
+        require(all(0 <= k < terms for k in sieve.positions), "a term lies outside the basis")
+
+
 def check_consistent(result: Result) -> None:
     model, findings = result.model, result.findings
     _check_model(model)
+    _check_paths(result)
     columns = [*model.support, *model.controls.columns, *findings.leftover]
     columns += [j for stand_in in findings.stand_ins for j in (stand_in.selected, stand_in.column)]
     require(

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from .._columns.source import Runner
 from .._input import options
-from .._input.sample import Sample
+from .._input.sample import Given, Sample
+from .._input.tables import as_array
 from .._native import core
 from .._types import Floats, Integers, Seed, Splits
 from .penalized import Penalty, PenaltyPath, follow_path, predict_point, unpenalized
 from .problem import Problem
 
+_USUAL_FOLDS = 5
 _DEGREES = (1, 2, 4)
 _ROWS_PER_DEGREE = 10
 _LEVELS = 40
@@ -31,10 +32,9 @@ _MOST_SHUFFLES = 3
 Folds = list[tuple[Integers, Integers]]
 
 
-def read_folds(
-    cv: Splits, sample: Sample, y: ArrayLike, groups: ArrayLike | None, random_state: Seed
-) -> Folds:
+def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> Folds:
     """Positions in the sample. A splitter sees all the user's rows, also those of zero weight."""
+    cv = _USUAL_FOLDS if cv is None else cv
     if isinstance(cv, Integral):
         count, rng = options.integer("cv", cv, 2), check_random_state(random_state)
         shuffles = int(np.clip(_ENOUGH_HELD_OUT // len(sample.y), 1, _MOST_SHUFFLES))
@@ -45,9 +45,13 @@ def read_folds(
     else:
         position = np.full(sample.matrix.shape[0], -1)
         position[sample.rows] = np.arange(len(sample.rows))
-        if groups is not None and np.ndim(groups) == 2:
-            groups = np.asarray(groups)[:, 0]
-        splits = check_cv(cv).split(np.empty((len(position), 1)), np.asarray(y).ravel(), groups)
+        groups = (
+            None
+            if given.groups is None
+            else as_array(given.groups).reshape(len(position), -1)[:, 0]
+        )
+        X = given.X if hasattr(given.X, "shape") else sample.matrix.data
+        splits = check_cv(cv).split(X, as_array(given.y).ravel(), groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
     folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]
