@@ -1,14 +1,9 @@
 import ast
 import re
 import runpy
-import subprocess
-import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
-
-from singleindex.datasets import make_single_index
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,7 +37,7 @@ def imported_folders(path):
     if path.suffix != ".py":
         return re.findall(r'#include "singleindex/(\w+)/', read(path))
     nodes = [node for node in ast.walk(ast.parse(read(path))) if isinstance(node, ast.ImportFrom)]
-    return [node.module.split(".")[0] for node in nodes if node.level == 2]
+    return [node.module.split(".")[0] for node in nodes if node.level == 2 and node.module]
 
 
 @pytest.mark.parametrize("source", ["cpp/singleindex", "python/singleindex"])
@@ -54,29 +49,3 @@ def test_imports_follow_the_architecture_page(source):
     for path in files:
         later = order[order.index(path.parent.name) + 1 :]
         assert not set(imported_folders(path)) & set(later), path
-
-
-def fit_csv(*arguments):
-    command = [sys.executable, "-X", "utf8", ROOT / "examples/fit_csv.py", *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
-
-
-def selected(output):
-    return set(re.findall(r"^x(\d+) ", output, re.MULTILINE))
-
-
-@pytest.mark.parametrize("estimator", ["search", "sieve"])
-def test_the_example_recovers_its_simulation(estimator):
-    output = fit_csv("--estimator", estimator).stdout
-    assert selected(output) == set(output.splitlines()[0].split(":")[1].split())
-
-
-def test_the_example_reads_a_spreadsheet_export(tmp_path):
-    X, y, _ = make_single_index(100, 6, coef=[0, 1, -1])
-    table = pd.DataFrame(X).add_prefix("x").assign(y=y, site=["a", "b"] * 50)
-    file, image = tmp_path / "data.csv", tmp_path / "link.png"
-    table.to_csv(file, sep=";", decimal=",", encoding="utf-8-sig")
-    assert "--sep" in fit_csv(file, "y").stderr
-    options = "--sep", ";", "--decimal", ",", "--control", "site", "--plot", image
-    assert selected(fit_csv(file, "y", *options).stdout) == {"1", "2"}
-    assert image.read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,5 @@
+"""Runs the command line as `python -m singleindex`."""
+
+from ._cli.main import main
+
+main()

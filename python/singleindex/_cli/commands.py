@@ -1,0 +1,130 @@
+"""What `singleindex fit` and `singleindex predict` do."""
+
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .._estimators.base import SingleIndexModel
+from .._estimators.classifier import SingleIndexClassifier
+from .._estimators.loading import from_json
+from .._estimators.regressor import SingleIndexRegressor
+from .._estimators.regressor_cv import SingleIndexRegressorCV
+from .._estimators.sieve import HermiteSieveRegressor
+from .._native import instruction_set
+from .._types import Table
+from ..datasets import make_single_index
+from .files import find_column, read_table, require_plain_numbers, write_table
+
+_ESTIMATORS = {
+    "search": SingleIndexRegressor,
+    "sieve": HermiteSieveRegressor,
+    "cv": SingleIndexRegressorCV,
+    "classifier": SingleIndexClassifier,
+}
+
+
+def _simulated(given: Namespace) -> dict[str, Table]:
+    X, y, coef = make_single_index(400, 20_000, 3 if given.estimator == "sieve" else 8)
+    print("Simulated y = z + z² + noise. True columns:", *np.flatnonzero(coef))
+    return {"X": X, "y": y > np.median(y) if given.estimator == "classifier" else y}
+
+
+def _from_file(given: Namespace) -> dict[str, Table]:
+    """The arguments of `fit`."""
+    if given.response is None:
+        raise ValueError("Name the response's column after the file.")
+    table = read_table(given)
+    response = find_column(table, given.response)
+    controls, groups, weights, dropped = (
+        [find_column(table, name) for name in names]
+        for names in (given.control, given.group, [given.weight] * bool(given.weight), given.drop)
+    )
+    if lacking := table[response].isna().sum():
+        print(
+            f"Left out {lacking:,} of {len(table):,} rows, which have no {response!r}.",
+            file=sys.stderr,
+        )
+        table = table[table[response].notna()]
+    X = table.drop(columns=[response, *controls, *groups, *weights, *dropped])
+    require_plain_numbers(table, [response, *controls, *weights, *X.columns])
+    return {
+        "X": X,
+        "y": table[response],
+        "sample_weight": table[weights[0]] if weights else None,
+        "groups": table[groups] if groups else None,
+        "covariates": table[controls] if controls else None,
+    }
+
+
+def _save(model: SingleIndexModel, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    summary = model.summary()
+    texts = {
+        "summary.txt": f"{summary}\n",
+        "estimates.tex": summary.to_latex(),
+        "model.json": model.to_json(),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    write_table(summary.to_frame().reset_index(), folder / "estimates.csv")
+    for name in ("link", "coef", "path"):
+        _draw(model, name, folder / f"{name}.png")
+
+
+def _draw(model: SingleIndexModel, plot: str, file: Path) -> None:
+    from matplotlib.figure import Figure  # Only plots need it.
+
+    figure = Figure(layout="constrained")
+    getattr(model, f"plot_{plot}")(figure.subplots())
+    figure.savefig(file, dpi=150)
+
+
+def fit(given: Namespace) -> None:
+    data = _from_file(given) if given.file else _simulated(given)
+    labels = not pd.api.types.is_numeric_dtype(data["y"])
+    kind = _ESTIMATORS[given.estimator or ("classifier" if labels else "search")]
+    X = data["X"]
+    include = [find_column(X, name) for name in given.include] if given.file else None
+    model = kind(include=include or None, cov_type=given.cov_type)
+    if given.degree is not None:
+        model.set_params(degree=given.degree)
+    start = time.perf_counter()
+    model.fit(**data)
+    print(model.summary())
+    seconds = time.perf_counter() - start
+    print(f"Fitted in {seconds:.2f} s with the {instruction_set} core.", file=sys.stderr)
+    if given.out:
+        _save(model, given.out)
+    if given.plot:
+        _draw(model, "link", given.plot)
+
+
+def predict(given: Namespace) -> None:
+    model, table = from_json(given.model.read_bytes()), read_table(given)
+    if not hasattr(model, "feature_names_in_"):
+        raise ValueError(
+            "The model was fitted without column names, so it cannot be matched to a file."
+        )
+    names, fitted = model.feature_names_in_, model.result_.model
+
+    def needed(wanted: list[str]) -> pd.DataFrame:
+        found = [find_column(table, name) for name in wanted]
+        require_plain_numbers(table, found)
+        return table[found].set_axis(wanted, axis=1)
+
+    # The file need not have the columns that were not selected.
+    X = needed([names[j] for j in (*fitted.support, *fitted.controls.columns)])
+    X = X.reindex(columns=names, fill_value=0.0)
+    covariates = [covariate.name for covariate in fitted.controls.covariates]
+    further = {"covariates": needed(covariates)} if covariates else {}
+    results = table[[find_column(table, name) for name in given.keep]]
+    results = results.assign(prediction=model.predict(X, **further))
+    if hasattr(model, "classes_"):
+        results[f"probability of {model.classes_[1]}"] = model.predict_proba(X, **further)[:, 1]
+    if fitted.inference is not None:
+        results[["mean_lower", "mean_upper"]] = model.predict_interval(X, **further)
+    write_table(results, given.out or sys.stdout)

@@ -1,0 +1,88 @@
+"""Reads and writes tables."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+_SEPARATORS = ",", "\t", ";"
+_NUMBER_LIKE = r"[-−+(]?[$€£]?\s?[\d.,'\s]*\d(?:[eE][-+]?\d+)?\s?[%$€£)]?"
+
+
+def _read_text(given: Namespace) -> pd.DataFrame:
+    read = partial(
+        pd.read_csv, given.file, skiprows=given.skip, encoding=given.encoding, skipinitialspace=True
+    )
+    separators = [given.sep.replace("\\t", "\t")] if given.sep else _SEPARATORS
+    headers = {
+        sep: read(sep=sep, header=None, nrows=1, dtype=str).iloc[0].dropna() for sep in separators
+    }
+    sep = max(headers, key=lambda sep: len(headers[sep]))
+    if len(twice := headers[sep][headers[sep].duplicated()]):
+        raise ValueError(
+            f"The header has the name {twice.iloc[0]!r} twice; see --skip, or rename it."
+        )
+    table = read(sep=sep, decimal=given.decimal, low_memory=False)
+    # pandas takes a surplus first cell for a row label, as R writes one.
+    if not isinstance(table.index, pd.RangeIndex) and table.iloc[:, -1].isna().all():
+        raise ValueError("The rows end in a separator that the header lacks. Add it to the header.")
+    return table
+
+
+def read_table(given: Namespace) -> pd.DataFrame:
+    """By the file's suffix. Rows are numbered from 1, and empty ones are left out."""
+    suffix = Path(given.file).suffix.lower()
+    if suffix in (".parquet", ".pq"):
+        table = pd.read_parquet(given.file)
+    elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        table = pd.read_excel(given.file, given.sheet or 0, skiprows=given.skip)
+    elif suffix == ".dta":
+        table = pd.read_stata(given.file)
+    else:
+        table = _read_text(given)
+    table = table.rename(columns=lambda name: str(name).strip())
+    table = table.set_axis(range(1, len(table) + 1)).dropna(how="all")
+    # A column without a name is padding, or the row labels that R and pandas write.
+    return table.loc[:, ~table.columns.str.match(r"Unnamed: \d+$")]
+
+
+def find_column(table: pd.DataFrame, name: str) -> str:
+    """In any letter case, if that leaves one."""
+    if name in table.columns:
+        return name
+    matches = [column for column in table.columns if column.casefold() == name.strip().casefold()]
+    if len(matches) > 1:
+        raise ValueError(f"{name!r} could be any of the columns {matches}.")
+    if not matches:
+        raise ValueError(
+            f"There is no column {name!r}; the header starts {list(table.columns[:5])}. If other "
+            "lines stand above the header, pass --skip; for another separator, --sep."
+        )
+    return str(matches[0])
+
+
+def require_plain_numbers(table: pd.DataFrame, columns: Sequence[str]) -> None:
+    """Numbers that were read as text would otherwise count as categories."""
+    for name, column in table[list(columns)].select_dtypes(["object", "string"]).items():
+        cells = column.dropna().astype(str).str.strip()
+        odd = cells[pd.to_numeric(cells, errors="coerce").isna()]
+        if len(odd) and cells.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5:
+            remedy = "pass --decimal , for decimal commas, or " * ("," in odd.iloc[0])
+            raise ValueError(
+                f"Column {name!r} is mostly numbers, but data row {odd.index[0]} holds "
+                f"{odd.iloc[0]!r}: {remedy}make it a plain number or an empty cell."
+            )
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
+def write_table(table: pd.DataFrame, target: Path | TextIO) -> None:
+    table.astype(object).map(_as_text).rename(columns=_as_text).to_csv(
+        target, index=False, lineterminator="\n"
+    )

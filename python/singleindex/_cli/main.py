@@ -1,0 +1,89 @@
+"""Sparse single-index regression: which variables matter, through what curve, and how surely."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from zipfile import BadZipFile
+
+from .. import __version__
+
+_FILE = "delimited text (it may be compressed), Parquet, Excel or Stata, with a header"
+
+
+def _add_layout(command: argparse.ArgumentParser) -> None:
+    layout = command.add_argument_group("the file's layout")
+    layout.add_argument("--sep", help="needed only if it is not a comma, a tab or a semicolon")
+    layout.add_argument("--decimal", default=".")
+    layout.add_argument("--encoding", default="utf-8")
+    layout.add_argument("--skip", type=int, default=0, metavar="LINES", help="above the header")
+    layout.add_argument("--sheet", help="of a workbook; the default is the first")
+
+
+def _add_columns(command: argparse.ArgumentParser, **meanings: str) -> None:
+    for name, meaning in meanings.items():
+        command.add_argument(
+            f"--{name}", action="append", default=[], metavar="COLUMN", help=meaning
+        )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("singleindex", description=__doc__)
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    fit = commands.add_parser("fit", help="fit a file and print the summary")
+    fit.add_argument("file", nargs="?", help=f"{_FILE}; without one, data are simulated")
+    fit.add_argument("response", nargs="?", help="the name of the response's column")
+    fit.add_argument(
+        "--estimator",
+        choices=("search", "sieve", "cv", "classifier"),
+        help="the default is search, or classifier for a response of text",
+    )
+    _add_columns(
+        fit,
+        control="enters linearly, as a treatment does; repeatable",
+        include="is always in the index; repeatable",
+        drop="is left out, such as an identifier; repeatable",
+        group="holds the clusters; twice for two ways",
+    )
+    fit.add_argument("--weight", metavar="COLUMN", help="holds relative weights")
+    fit.add_argument("--degree", type=int, help="of the link; 1 is linear regression")
+    fit.add_argument(
+        "--cov-type", default="auto", choices=("auto", "robust", "classical", "cluster", "hac")
+    )
+    fit.add_argument(
+        "--out", type=Path, metavar="FOLDER", help="for the summary, tables, model and plots"
+    )
+    fit.add_argument("--plot", type=Path, metavar="IMAGE", help="for the plot of the link alone")
+    _add_layout(fit)
+
+    predict = commands.add_parser("predict", help="print a saved model's predictions as CSV")
+    predict.add_argument("model", type=Path, help="the model.json that fit wrote")
+    predict.add_argument("file", help=_FILE)
+    _add_columns(predict, keep="is copied to the output, such as an identifier; repeatable")
+    predict.add_argument("--out", type=Path, metavar="CSV", help="write here instead")
+    _add_layout(predict)
+    return parser
+
+
+def _line(kind: str, message: object) -> str:
+    return f"{kind}: {' '.join(str(message).split())}"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = _parser().parse_args(arguments)
+    try:
+        from . import commands  # It needs pandas, which is optional.
+
+        with warnings.catch_warnings(record=True) as caught:
+            getattr(commands, given.command)(given)
+    except ImportError as error:
+        sys.exit(_line("Error", f"{error}. Install the package with its extra, singleindex[cli]."))
+    except UnicodeError as error:
+        sys.exit(_line("Error", f"{error}. Pass --encoding, such as cp1252 or utf-16."))
+    except (OSError, EOFError, ValueError, BadZipFile) as error:
+        sys.exit(_line("Error", error))
+    for warning in caught:
+        print(_line("Warning", warning.message), file=sys.stderr)

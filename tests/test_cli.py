@@ -1,0 +1,127 @@
+import io
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from singleindex import SingleIndexRegressor, from_json
+from singleindex._cli.main import main
+from singleindex.datasets import make_single_index
+
+
+@pytest.fixture(scope="module")
+def table():
+    X, y, _ = make_single_index(120, 5, coef=[0, 1, -1])
+    return pd.DataFrame(X.round(4)).add_prefix("x").assign(Yield=y.round(4), site=["a", "b"] * 60)
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def output(line):
+        main(line.split())
+        return capsys.readouterr().out
+
+    return output
+
+
+def summary_of(table):
+    model = SingleIndexRegressor().fit(
+        table.filter(like="x"), table["Yield"], covariates=table[["site"]]
+    )
+    return f"{model.summary()}\n"
+
+
+@pytest.mark.parametrize("estimator", ["search", "sieve"])
+def test_without_a_file_it_recovers_a_simulation(estimator):
+    command = [sys.executable, "-X", "utf8", "-m", "singleindex", "fit", "--estimator", estimator]
+    output = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    selected = set(re.findall(r"^x(\d+) ", output, re.MULTILINE))
+    assert selected == set(output.splitlines()[0].split(":")[1].split())
+
+
+WRITERS = {
+    "a.csv": lambda table, name: table.to_csv(name, index=False),
+    "tabs.txt": lambda table, name: table.to_csv(name, sep="\t"),
+    "semicolons.csv.gz": lambda table, name: table.to_csv(name, sep=";", encoding="utf-8-sig"),
+    "blank.csv": lambda table, name: table.reindex([*range(60), -1, *range(60, 122)]).to_csv(
+        name, index=False
+    ),
+    "commas.csv --decimal ,": lambda table, name: table.to_csv(name, sep=";", decimal=","),
+    "a.parquet": lambda table, name: table.to_parquet(name),
+    "a.xlsx --skip 2": lambda table, name: table.to_excel(name, startrow=2),
+    "a.dta": lambda table, name: table.astype({"site": "category"}).to_stata(
+        name, write_index=False
+    ),
+}
+
+
+@pytest.mark.parametrize("file", WRITERS)
+def test_every_format_gives_the_librarys_fit(table, run, file):
+    name, _, flags = file.partition(" ")
+    WRITERS[file](table, name)
+    assert run(f"fit {name} yield --control SITE {flags}") == summary_of(table)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: "Field trial 2020\n" + text, "--skip"),
+        (lambda text: text.replace(",", ";").replace(".", ","), "--decimal ,"),
+        (lambda text: text.replace("x0", "x1"), "'x1' twice"),
+        (lambda text: text.replace("x0", "YIELD"), "any of the columns"),
+        (lambda text: text.replace("a\n", "a,\n").replace("b\n", "b,\n"), "end in a separator"),
+        (
+            lambda text: text + "?,1,1,1,1,1,a\n",
+            "'x0' is mostly numbers, but data row 121 holds '\\?'",
+        ),
+        (lambda text: text.replace("x0", "é").encode("cp1252"), "--encoding"),
+        (lambda text: "", "No columns"),
+    ],
+)
+def test_what_is_ambiguous_gets_one_line(table, run, tmp_path, change, message):
+    text = change(table.to_csv(index=False, lineterminator="\n"))
+    (tmp_path / "a.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    with pytest.raises(SystemExit, match=message) as caught:
+        run("fit a.csv yield --control site")
+    assert "\n" not in str(caught.value)
+
+
+def test_the_outputs_and_predictions_from_them(table, run, tmp_path):
+    table = table.rename(columns={"x1": "=1+1"}).assign(firm=np.arange(120) % 30)
+    table.to_csv("a.csv", index=False)
+    printed = run("fit a.csv Yield --control site --group firm --include x4 --out results")
+    folder = tmp_path / "results"
+    assert "clustered" in printed
+    assert (folder / "summary.txt").read_text(encoding="utf-8") == printed
+    assert set(pd.read_csv(folder / "estimates.csv")["variable"]) == {
+        "'=1+1",
+        "x2",
+        "x4",
+        "site[b]",
+    }
+    assert all(
+        (folder / f"{plot}.png").read_bytes()[1:4] == b"PNG" for plot in ("link", "coef", "path")
+    )
+
+    table[["site", "firm", "x4", "x2", "=1+1"]].to_parquet("new.parquet")
+    found = pd.read_csv(io.StringIO(run("predict results/model.json new.parquet --keep firm")))
+    model = from_json((folder / "model.json").read_text())
+    assert list(found) == ["firm", "prediction", "mean_lower", "mean_upper"]
+    assert_allclose(
+        found["prediction"], model.predict(table.iloc[:, :5], covariates=table[["site"]])
+    )
+
+
+def test_a_response_of_text_is_classified(table, run):
+    labels = np.where(table["x1"] + table["x0"] / 2 > 0, "=high", "low")
+    table.filter(like="x").assign(level=labels).to_csv("a.csv")
+    assert "SingleIndexClassifier" in run("fit a.csv level --out results")
+    found = pd.read_csv(io.StringIO(run("predict results/model.json a.csv")))
+    assert np.mean(found["prediction"].str.removeprefix("'") == labels) > 0.9
+    assert set(found["prediction"]) == {"'=high", "low"}
