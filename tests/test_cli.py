@@ -53,6 +53,7 @@ WRITERS = {
         name, index=False
     ),
     "commas.csv --decimal ,": lambda table, name: table.to_csv(name, sep=";", decimal=","),
+    "spaces.csv": lambda table, name: table.assign(site=["a ", "b", "a", "b"] * 30).to_csv(name),
     "a.parquet": lambda table, name: table.to_parquet(name),
     "a.xlsx --skip 2": lambda table, name: table.to_excel(name, startrow=2),
     "a.dta": lambda table, name: table.astype({"site": "category"}).to_stata(
@@ -116,6 +117,12 @@ def test_the_outputs_and_predictions_from_them(table, run, tmp_path):
     assert_allclose(
         found["prediction"], model.predict(table.iloc[:, :5], covariates=table[["site"]])
     )
+
+
+def test_labels_that_differ_only_in_case_get_a_warning(table, tmp_path, capsys):
+    table.assign(site=["a", "b", "A"] * 40).to_csv(tmp_path / "a.csv")
+    main(["fit", str(tmp_path / "a.csv"), "yield", "--control", "site"])
+    assert "'a' and 'A' count as different labels" in capsys.readouterr().err
 
 
 def test_a_response_of_text_is_classified(table, run):

@@ -1,10 +1,12 @@
 """Reads and writes tables."""
 
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TextIO
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -25,7 +27,12 @@ def _read_text(given: Namespace) -> pd.DataFrame:
         raise ValueError(
             f"The header has the name {twice.iloc[0]!r} twice; see --skip, or rename it."
         )
-    table = read(sep=sep, decimal=given.decimal, low_memory=False)
+    try:
+        table = read(sep=sep, decimal=given.decimal, low_memory=False)
+    except pd.errors.ParserError as error:
+        raise ValueError(
+            f"{str(error).strip()}. If lines stand above the header, pass --skip."
+        ) from None
     # pandas takes a surplus first cell for a row label, as R writes one.
     if not isinstance(table.index, pd.RangeIndex) and table.iloc[:, -1].isna().all():
         raise ValueError("The rows end in a separator that the header lacks. Add it to the header.")
@@ -44,6 +51,8 @@ def read_table(given: Namespace) -> pd.DataFrame:
     else:
         table = _read_text(given)
     table = table.rename(columns=lambda name: str(name).strip())
+    for name in table.select_dtypes(["object", "string"]):
+        table[name] = _tidied(table[name])
     table = table.set_axis(range(1, len(table) + 1)).dropna(how="all")
     # A column without a name is padding, or the row labels that R and pandas write.
     return table.loc[:, ~table.columns.str.match(r"Unnamed: \d+$")]
@@ -62,6 +71,25 @@ def find_column(table: pd.DataFrame, name: str) -> str:
             "lines stand above the header, pass --skip; for another separator, --sep."
         )
     return str(matches[0])
+
+
+def _tidied(column: pd.Series) -> pd.Series:
+    """Spaces around a label and the form of its accents are not part of it."""
+    tidy = {
+        text: normalize("NFC", text).strip() or None
+        for text in column.dropna().unique()
+        if isinstance(text, str)
+    }
+    spellings: dict[str, str] = {}
+    for label in filter(None, tidy.values()):
+        other = spellings.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
+        if other != label:
+            warnings.warn(
+                f"In column {column.name!r}, {other!r} and {label!r} count as different labels.",
+                stacklevel=2,
+            )
+            break
+    return column.map(lambda cell: tidy.get(cell, cell))
 
 
 def require_plain_numbers(table: pd.DataFrame, columns: Sequence[str]) -> None:
