@@ -142,9 +142,8 @@ REAL_WORK = [
 def _linear_f1(columns: str, n: int, size: int, explained: float, rng: Rng) -> list[float]:
     """Ours and abess's, for equal standardised weights; and whether noise alone selects nothing."""
     X = COLUMNS[columns](rng, n, 2000) if columns in COLUMNS else load(columns)[0]
-    varying = np.flatnonzero(X.std(axis=0) > 0)
-    coef = np.zeros(X.shape[1])
-    coef[varying] = sparse_index(rng, len(varying), size) / X.std(axis=0)[varying]
+    X = X[:, X.std(axis=0) > 0]  # abess refuses a constant column.
+    coef = sparse_index(rng, X.shape[1], size) / X.std(axis=0)
     y = noisy(rng, X @ coef, np.sqrt(1 / explained - 1))
     found = [overlap(method(X, y), coef) for method in (peers.ours, peers.abess_on_y)]
     scores = [2 * true / (size + true + false) for _, true, false in found]

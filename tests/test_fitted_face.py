@@ -145,18 +145,19 @@ def test_json_does_not_grow_with_the_columns():
 
 
 @pytest.mark.parametrize("name", ["search", "sieve", "cv", "classifier"])
-def test_format_1_still_opens(name):
-    expected = json.loads((SAVED / "format_1_expected.json").read_text())[name]
-    model = from_json((SAVED / f"format_1_{name}.json").read_text())
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_format_still_opens(version, name):
+    expected = json.loads((SAVED / f"format_{version}_expected.json").read_text())[name]
+    model = from_json((SAVED / f"format_{version}_{name}.json").read_text())
     X = pd.DataFrame(expected["X"])
     extra = {"covariates": pd.DataFrame(expected["covariates"])} if "covariates" in expected else {}
     predict = model.decision_function if name == "classifier" else model.predict
     assert_allclose(predict(X, **extra), expected["predictions"], rtol=1e-12)
     for kind, bounds in expected["intervals"].items():
         assert_allclose(model.predict_interval(X, kind=kind, **extra), bounds, rtol=1e-9)
-    # Leaves out t and its p-value, which were those of the standardised index.
+    # In format 1, t and its p-value were those of the standardised index.
     tables = model.summary().to_frame().iloc[:, 1:], np.array(expected["summary"], float)
-    kept = ~tables[0].columns.isin(["t", "p_value"])
+    kept = ~tables[0].columns.isin(["t", "p_value"] if version == 1 else [])
     assert_allclose(tables[0].loc[:, kept], tables[1][:, kept], rtol=1e-6)
 
 
@@ -214,8 +215,9 @@ def test_an_edited_file_is_refused_when_loaded_or_works(case):
             loaded.plot_path(ax)
 
 
-def test_damaged_and_newer_files_get_clear_errors():
-    text = (SAVED / "format_1_search.json").read_text()
+@pytest.mark.parametrize("version", [1, 2])
+def test_damaged_and_newer_files_get_clear_errors(version):
+    text = (SAVED / f"format_{version}_search.json").read_text()
     document = json.loads(text)
     texts = ["", "[]", "null", text[: len(text) // 2], "[" * 10**5]
     texts += [json.dumps(document | {"result": bad}) for bad in damaged_copies(document["result"])]

@@ -148,6 +148,15 @@ def test_huber_resists_outliers():
     assert SingleIndexRegressor().fit(X, dirty).score(X, y) < 0.5
 
 
+def test_huber_does_not_bend_to_an_outlier_at_an_end_of_the_index():
+    def trial(rng):
+        X, y, coef = make_single_index(400, 3, 3, link="sigmoid", random_state=rng)
+        dirty = y + rng.choice([-15, 15]) * (X @ coef == (X @ coef).min())
+        return SingleIndexRegressor(loss="huber").fit(X, dirty).score(X, y) > 0.9
+
+    assert count(trial, 40) == 40
+
+
 def test_the_fit_is_the_weighted_least_squares_optimum():
     X, y, coef = make_single_index(300, 20, 3)
     weights = np.random.default_rng(0).uniform(1, 5, 300)

@@ -15,16 +15,31 @@ constexpr int kMaxSteps = 100;
 constexpr double kShapeTie = 1e-2;
 // The degrees of freedom of the splines that are tried, up to about twice the best so far.
 constexpr Index kSplineSizes[] = {4, 6, 9, 13, 19, 28};
+// Under Huber's loss, the weight of a row that is 13 deviations out.
+constexpr double kIgnored = 0.1;
 // A row whose leverage is closer than this to 1 is one that the link passes through.
 constexpr double kInterpolated = 1e-7;
 
-std::vector<Tails> tails_to_try(const Vector& z, const RefineOptions& options) {
+// Whether the loss all but ignores the row at an end of the index. A polynomial would bend to it.
+bool ends_in_outlier(const Problem& problem, const Model& model) {
+  if (problem.family->quadratic() || !problem.family->traits().additive) return false;
+  Index first, last;
+  model.last().z.minCoeff(&first);
+  model.last().z.maxCoeff(&last);
+  const Vector weights = problem.family->derivatives(model.eta).working;
+  return std::min(weights[first], weights[last]) < kIgnored;
+}
+
+std::vector<Tails> tails_to_try(const Problem& problem, const Model& model,
+                                const RefineOptions& options) {
   if (options.polynomial_tails) return {Tails::kPolynomial};
+  std::vector<Tails> all;
+  if (options.robust_degree || !ends_in_outlier(problem, model)) all.push_back(Tails::kPolynomial);
+  all.push_back(Tails::kLinear);
+  const Vector& z = model.last().z;
   const Interval tame = fences(z);
-  if (z.minCoeff() >= tame.lower && z.maxCoeff() <= tame.upper) {
-    return {Tails::kPolynomial, Tails::kLinear};
-  }
-  return {Tails::kPolynomial, Tails::kLinear, Tails::kFenced};
+  if (z.minCoeff() < tame.lower || z.maxCoeff() > tame.upper) all.push_back(Tails::kFenced);
+  return all;
 }
 
 // By how much dependence inflates the variance of each term's coefficient, if the fit does not
@@ -100,7 +115,7 @@ Shape choose_shape(const Problem& problem, const Model& current, const RefineOpt
   const Term& term = current.last();
   Shape best = term.shape;
   double least = kInfinity;
-  for (const Tails tails : tails_to_try(term.z, options)) {
+  for (const Tails tails : tails_to_try(problem, current, options)) {
     const Vector values =
         criteria(problem, Term(term.z, {options.highest_degree, tails, options.only_degrees}),
                  current.eta, options);
