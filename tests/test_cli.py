@@ -125,6 +125,22 @@ def test_labels_that_differ_only_in_case_get_a_warning(table, tmp_path, capsys):
     assert "'a' and 'A' count as different labels" in capsys.readouterr().err
 
 
+def test_text_gaps_and_fixed_effects_go_in_as_they_are(table, run):
+    firm = np.arange(120) // 4
+    table = table.assign(
+        firm=firm, site=["None", "b"] * 60, Yield=table.Yield + firm + np.arange(120) % 2
+    )
+    table.loc[::15, "x1"] = np.nan
+    table.to_csv("a.csv", index=False, na_rep="?")
+    printed = run("fit a.csv yield --control firm --category firm --missing ? --out results")
+    table = table.astype({"firm": "category"})
+    X = table.drop(columns=["Yield", "firm"])
+    model = SingleIndexRegressor().fit(X, table.Yield, covariates=table[["firm"]])
+    assert printed == f"{model.summary()}\n" and "site[b]" in printed
+    found = pd.read_csv(io.StringIO(run("predict results/model.json a.csv --missing ?")))
+    assert_allclose(found["prediction"], model.predict(X, covariates=table[["firm"]]))
+
+
 def test_a_response_of_text_is_classified(table, run):
     labels = np.where(table["x1"] + table["x0"] / 2 > 0, "=high", "low")
     table.filter(like="x").assign(level=labels).to_csv("a.csv")

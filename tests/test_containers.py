@@ -98,8 +98,6 @@ def test_what_lies_under_a_mask_is_never_data(data):
     X, y = data
     masked = np.ma.array(X, mask=np.outer(np.arange(200) == 3, np.arange(80) == 5))
     for given, message in [
-        ({"X": da.from_array(masked, (200, 30), asarray=False)}, "Column 5 of X"),
-        ({"covariates": masked[:, 4:6]}, "'w1' has missing"),
         ({"y": da.from_array(masked[:, 5], asarray=False)}, "y contains NaN"),
         ({"groups": masked[:, 5].astype(str)}, "groups has missing"),
     ]:

@@ -1,6 +1,5 @@
 import tracemalloc
 
-import dask.array as da
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -10,6 +9,7 @@ from scipy import sparse
 
 from singleindex import (
     ForwardScreen,
+    HermiteFeatures,
     HermiteSieveRegressor,
     SingleIndexRegressor,
     SingleIndexRegressorCV,
@@ -120,34 +120,29 @@ def test_a_column_vector_or_frame_is_a_response(genotypes):
 
 
 @pytest.mark.parametrize("fit", [*(kind().fit for kind in (*KINDS, ForwardScreen)), penalized_path])
-@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("gaps", [False, True])
 @pytest.mark.parametrize("width", [4, 300])
-def test_a_missing_value_names_its_column(genotypes, fit, bad, width):
+def test_infinity_names_its_column(genotypes, fit, gaps, width):
     X, y = genotypes
     frame = pd.DataFrame(X, columns=NAMES, copy=True).iloc[:, -width:]
-    frame.iloc[7, -2] = bad
+    frame.iloc[7:9, -2] = [np.inf, np.nan if gaps else 0]
     for response in (y, np.ones_like(y)):
-        with pytest.raises(ValueError, match=r"'g298' of X contains NaN.*SimpleImputer"):
+        with pytest.raises(ValueError, match=r"'g298' of X contains infinity"):
             fit(frame, response)
 
 
-def test_other_kinds_of_gap_are_caught(genotypes):
+@pytest.mark.parametrize("fit", [penalized_path, HermiteFeatures().fit])
+def test_the_plain_tools_refuse_gaps_and_text(fit):
+    frame, y = pd.DataFrame({"age": [1, 2, np.nan, 4], "site": list("abab")}), np.arange(4)
+    with pytest.raises(ValueError, match=r"'site' of X holds text.*OneHotEncoder"):
+        fit(frame, y)
+    with pytest.raises(ValueError, match=r"'age' of X contains NaN.*SimpleImputer"):
+        fit(frame[["age"]], y)
+
+
+def test_a_gap_in_the_response_is_an_error(genotypes):
     X, y = genotypes
     gap = np.arange(250) == 3
-    frame = pd.DataFrame(X, columns=NAMES).astype("Int64")
-    frame.loc[3, "g9"] = pd.NA
-    nulls = pl.DataFrame(X, NAMES).with_columns(g9=pl.Series([None, *[True, False] * 124, True]))
-    holes = np.where(np.outer(gap, np.arange(300) == 9), np.nan, X)
-    for form in (
-        frame,
-        frame.astype(object),
-        nulls,
-        np.ma.masked_invalid(holes),
-        sparse.csr_array(holes),
-        da.from_array(holes, (250, 7)),
-    ):
-        with pytest.raises(ValueError, match=r"Column ('g9'|9) of X contains NaN"):
-            SingleIndexRegressor().fit(form, y)
     for response in (
         np.where(gap, np.nan, y),
         pd.Series(y, dtype="Float64").mask(gap),
@@ -155,14 +150,6 @@ def test_other_kinds_of_gap_are_caught(genotypes):
     ):
         with pytest.raises(ValueError, match=r"^y .*missing"):
             SingleIndexRegressor().fit(X, response)
-
-
-@pytest.mark.parametrize("library", [pd, pl])
-@pytest.mark.parametrize("values", [["a", "b"] * 5, np.arange(10).astype("datetime64[D]")])
-def test_text_and_dates_name_their_column(library, values):
-    frame = library.DataFrame({"age": np.arange(10), "site": values})
-    with pytest.raises(ValueError, match=r"'site' of X holds text.*OneHotEncoder"):
-        SingleIndexRegressor().fit(frame, np.arange(10))
 
 
 @pytest.mark.parametrize("form", ["pandas", "polars"])

@@ -103,8 +103,7 @@ def test_bad_covariates_are_named():
     model = SingleIndexRegressor().fit(X, y, covariates=table)
     for bad, message in [
         (None, "fitted with covariates"),
-        (table.assign(site="west"), "'site' has the category 'west'"),
-        (table.assign(dose=np.nan), "'dose' has missing"),
+        (table.assign(dose="high"), "'dose' was numeric in fit"),
         (table[:5], "5 rows"),
     ]:
         with pytest.raises(ValueError, match=message):

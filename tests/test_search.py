@@ -94,14 +94,27 @@ def test_hazards(hazard):
 
 @pytest.mark.parametrize("link", ["quadratic", "sigmoid", "linear"])
 @pytest.mark.parametrize("value", [30, -999, 1e4, 1e9])
-def test_a_wild_cell_gives_the_fit_without_its_row(link, value):
+def test_a_wild_cell_is_read_as_a_gap(link, value):
     X, y, coef = make_single_index(400, 100, 4, link=link)
-    clean = SingleIndexRegressor().fit(X[1:], y[1:])
+    X[0, np.argmax(coef)] = np.nan
+    clean = SingleIndexRegressor().fit(X, y)
     X[0, np.argmax(coef)] = value
     model = SingleIndexRegressor().fit(X, y)
     assert model.wild_cells_ == [(0, np.argmax(coef))]
-    assert "row 0" in str(model.summary())
+    assert f"{value:.10g} in x{np.argmax(coef)}" in " ".join(model.summary().notes)
     assert_array_equal(model.summary().to_frame(), clean.summary().to_frame())
+
+
+@pytest.mark.parametrize("link", ["linear", "square", "sine"])
+def test_a_tall_sample_keeps_the_variables_that_a_part_of_it_misses(link):
+    coef = [1, 0, -1, 0, 0.02, 0, 0.02]
+    X, y, _ = make_single_index(40_000, 20, coef=coef, link=link, noise=0.5, correlation=0.2)
+    assert list(SingleIndexRegressor().fit(X, y).support_) == [0, 2, 4, 6]
+
+
+def test_a_tall_sample_finds_a_hidden_link_that_a_part_of_it_misses():
+    X, y, _ = make_single_index(30_000, 20, coef=[1, 0, -1], link="square", noise=12)
+    assert list(SingleIndexRegressor().fit(X, y).support_) == [0, 2]
 
 
 def test_a_far_row_that_the_response_follows_is_kept():

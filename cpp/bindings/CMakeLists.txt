@@ -2,8 +2,8 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 foreach(set IN LISTS instruction_sets)
-  pybind11_add_module(_core_${set} NO_EXTRAS module.cpp queries.cpp sources.cpp models.cpp
-                      searches.cpp paths.cpp)
+  pybind11_add_module(_core_${set} NO_EXTRAS module.cpp queries.cpp columns.cpp rows.cpp
+                      sources.cpp models.cpp searches.cpp paths.cpp)
   target_compile_definitions(_core_${set} PRIVATE SINGLEINDEX_MODULE=_core_${set})
   target_link_libraries(_core_${set} PRIVATE singleindex_${set})
   if(NOT MSVC)

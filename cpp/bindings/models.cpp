@@ -1,5 +1,6 @@
 #include "record.hpp"
 #include "singleindex/model/ends.hpp"
+#include "singleindex/model/fill.hpp"
 #include "singleindex/model/linearization.hpp"
 #include "singleindex/model/refine.hpp"
 
@@ -66,12 +67,17 @@ void bind_family(py::module_& module) {
 void bind_fit(py::module_& module) {
   py::class_<Problem>(module, "Problem", py::module_local())
       .def(py::init([](SharedFamily family, Matrix controls, SharedDependence dependence,
-                       double tolerance) {
+                       double tolerance, std::optional<SharedEffects> effects) {
+             const SharedEffects absorbed = effects.value_or(nullptr);
              Problem problem(family, std::move(controls), dependence, interruptible());
              problem.tolerance = tolerance;
+             require(!absorbed || absorbed->rows() == problem.rows(),
+                     "there must be one level for each row");
+             problem.absorbed = absorbed;
              return problem;
            }),
-           "family"_a, "controls"_a, "dependence"_a, "tolerance"_a = 1e-9);
+           "family"_a, "controls"_a, "dependence"_a, "tolerance"_a = 1e-9,
+           "absorbed"_a = py::none());
   module.def(
       "constant_predictor", [](const Problem& problem) { return Model::constant(problem).eta; },
       "problem"_a, WithoutGil());
@@ -102,6 +108,7 @@ void bind_fit(py::module_& module) {
       .def_property_readonly("z", [](const Fit& fit) { return fit.model.last().z; })
       .def_property_readonly("control_coefs",
                              [](const Fit& fit) { return fit.model.control_coefs; })
+      .def_property_readonly("effects", [](const Fit& fit) { return fit.model.effects; })
       .def_property_readonly("eta", [](const Fit& fit) { return fit.model.eta; })
       .def_property_readonly("straight",
                              [](const Fit& fit) { return fit.model.last().shape.straight(); })
@@ -125,11 +132,29 @@ void bind_fit(py::module_& module) {
   module.def(
       "refine",
       [](const Problem& problem, const MatrixView& x, const Vector& theta,
-         const RefineOptions& options) {
+         const RefineOptions& options, const Indices& widths) {
         require(x.rows() == problem.rows(), "there must be one response for each row");
-        return refine(problem, variables_of(x), theta, options);
+        return refine(problem, variables_of(x, widths), theta, options);
       },
-      "problem"_a, "x"_a, "theta"_a, "options"_a, WithoutGil());
+      "problem"_a, "x"_a, "theta"_a, "options"_a, "widths"_a = Indices(), WithoutGil());
+}
+
+void bind_gaps(py::module_& module) {
+  module.def(
+      "fit_gaps",
+      [](Matrix x, const Vector& weights, std::optional<SharedEffects> absorbed) {
+        require(x.rows() == weights.size(), "there must be one weight for each row");
+        GapModel model = GapModel::fit(x, weights, absorbed.value_or(nullptr));
+        return std::tuple(std::move(x), std::move(model.means), std::move(model.covariance));
+      },
+      "x"_a, "weights"_a, "absorbed"_a, WithoutGil());
+  module.def(
+      "fill_gaps",
+      [](Matrix x, Vector means, Matrix covariance, const Vector& loadings) {
+        Vector variances = GapModel{std::move(means), std::move(covariance)}.fill(x, loadings);
+        return std::pair(std::move(x), std::move(variances));
+      },
+      "x"_a, "means"_a, "covariance"_a, "loadings"_a, WithoutGil());
 }
 
 }  // namespace
@@ -138,6 +163,7 @@ void bind_models(py::module_& module) {
   bind_link(module);
   bind_family(module);
   bind_fit(module);
+  bind_gaps(module);
 }
 
 }  // namespace singleindex::bindings

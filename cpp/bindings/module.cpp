@@ -47,6 +47,8 @@ PYBIND11_MODULE(SINGLEINDEX_MODULE, module) {
       },
       "columns"_a, "weights"_a, WithoutGil());
   bind_queries(module);
+  bind_columns(module);
+  bind_rows(module);
   bind_sources(module);
   bind_models(module);
   bind_searches(module);

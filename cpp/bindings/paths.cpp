@@ -22,14 +22,12 @@ void bind_paths(py::module_& module) {
   py::class_<PathPoint>(module, "PathPoint", py::module_local())
       .def_readonly("alpha", &PathPoint::alpha)
       .def_property_readonly("columns",
-                             [](const PathPoint& point) {
-                               return py::array_t<Index>(length(point.columns),
-                                                         point.columns.data());
-                             })
+                             [](const PathPoint& point) { return as_array(point.columns); })
       .def_readonly("coefs", &PathPoint::coefs)
       .def_readonly("centers", &PathPoint::centers)
       .def_readonly("link", &PathPoint::link)
       .def_readonly("control_coefs", &PathPoint::control_coefs)
+      .def_readonly("effects", &PathPoint::effects)
       .def_readonly("converged", &PathPoint::converged);
 
   module.def(

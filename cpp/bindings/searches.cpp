@@ -63,11 +63,11 @@ void bind_searches(py::module_& module) {
   module.def("test_statistics", test_statistics, "fit"_a, "options"_a, WithoutGil());
   module.def(
       "fit_line",
-      [](const Problem& problem, const MatrixView& x) {
+      [](const Problem& problem, const MatrixView& x, const Indices& widths) {
         require(x.rows() == problem.rows(), "there must be one response for each row");
-        return fit_line(problem, variables_of(x));
+        return fit_line(problem, variables_of(x, widths));
       },
-      "problem"_a, "x"_a, WithoutGil());
+      "problem"_a, "x"_a, "widths"_a = Indices(), WithoutGil());
   module.def(
       "linearity_pvalue",
       [](const Fit& line, const Fit& curve) { return linearity_pvalue(line, curve.model); },

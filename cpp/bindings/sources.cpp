@@ -1,12 +1,5 @@
 #include "bindings.hpp"
-#include "singleindex/dependence/copies.hpp"
 #include "singleindex/pass/source.hpp"
-
-template <>
-struct pybind11::detail::npy_format_descriptor<Eigen::half> {
-  static constexpr auto name = const_name("numpy.float16");
-  static pybind11::dtype dtype() { return pybind11::dtype("float16"); }
-};
 
 namespace singleindex::bindings {
 namespace {
@@ -14,10 +7,6 @@ namespace {
 Outliers outliers(bool winsorize) {
   return winsorize ? Outliers::kWinsorized : Outliers::kAsMeasured;
 }
-
-using Rows = py::array_t<Index, py::array::c_style | py::array::forcecast>;
-
-Indices listed(const Rows& rows) { return {rows.data(), rows.data() + rows.size()}; }
 
 // Blocks that live elsewhere. `blocks.scan` returns the rankings of each block, in order.
 class RemoteSource final : public Source {
@@ -63,106 +52,22 @@ class RemoteSource final : public Source {
   BlockOptions options_;
 };
 
-// The view, with a share in the arrays it reads. Only Python objects own it, so the last owner
-// lets go with the GIL held.
-std::shared_ptr<Columns> owning(const std::shared_ptr<Columns>& view, const py::object& arrays) {
-  return {std::make_shared<std::pair<std::shared_ptr<Columns>, py::object>>(view, arrays),
-          view.get()};
-}
-
-template <class T>
-void bind_dense(py::module_& module) {
-  module.def(
-      "dense_columns",
-      [](const py::array_t<T, 0>& x, const Rows& rows) {
-        constexpr py::ssize_t kSize = sizeof(T);
-        return owning(dense_columns(x.data(), x.shape(0), x.shape(1), x.strides(0) / kSize,
-                                    x.strides(1) / kSize, listed(rows)),
-                      x);
-      },
-      "x"_a.noconvert(), "rows"_a);
-}
-
-template <class I>
-void bind_sparse(py::module_& module) {
-  using Positions = py::array_t<I, py::array::c_style>;
-  module.def(
-      "sparse_columns",
-      [](const py::array_t<double, py::array::c_style>& values, const Positions& row_of,
-         const Positions& starts, Index stored_rows, const Rows& rows) {
-        return owning(sparse_columns(values.data(), row_of.data(), starts.data(), stored_rows,
-                                     starts.size() - 1, listed(rows)),
-                      py::make_tuple(values, row_of, starts));
-      },
-      "values"_a.noconvert(), "row_of"_a.noconvert(), "starts"_a.noconvert(), "stored_rows"_a,
-      "rows"_a);
-}
-
 }  // namespace
 
 void bind_sources(py::module_& module) {
-  py::register_local_exception_translator([](std::exception_ptr thrown) {
-    try {
-      if (thrown) std::rethrow_exception(thrown);
-    } catch (const NonFiniteColumn& error) {
-      const py::object type = py::module_::import("singleindex._errors").attr("NonFiniteColumn");
-      py::set_error(type, type(error.column));
-    }
-  });
-
-  py::class_<Columns, std::shared_ptr<Columns>>(module, "Columns", py::module_local())
-      .def(
-          "read",
-          [](const Columns& view, const Indices& columns) {
-            return view.gather(columns, interruptible());
-          },
-          "columns"_a, WithoutGil());
-  bind_dense<double>(module);
-  bind_dense<float>(module);
-  bind_dense<std::int8_t>(module);
-  bind_dense<std::uint8_t>(module);
-  bind_dense<std::int16_t>(module);
-  bind_dense<std::uint16_t>(module);
-  bind_dense<std::uint32_t>(module);
-  bind_dense<std::uint64_t>(module);
-  bind_dense<Eigen::half>(module);
-  bind_dense<std::int32_t>(module);
-  bind_dense<std::int64_t>(module);
-  bind_sparse<std::int32_t>(module);
-  bind_sparse<std::int64_t>(module);
-
   py::class_<BlockCache, std::shared_ptr<BlockCache>>(module, "BlockCache", py::module_local())
       .def(py::init<Index>(), "budget"_a);
 
-  py::classh<Dependence>(module, "Dependence", py::module_local());
-  module.def("independent_rows", independent_rows);
-  module.def(
-      "clustered_rows", [](const Rows& labels) { return clustered_rows(listed(labels)); },
-      "labels"_a);
-  module.def("serial_rows", serial_rows);
-  py::class_<Copies>(module, "Copies", py::module_local())
-      .def_property_readonly("labels",
-                             [](const Copies& found) {
-                               return py::array_t<Index>(length(found.labels), found.labels.data());
-                             })
-      .def_readonly("in_response", &Copies::in_response);
-  module.def("find_copies", find_copies, "x"_a, "y"_a, WithoutGil());
-  module.def(
-      "two_way_rows",
-      [](const Rows& first, const Rows& second) {
-        return two_way_rows(listed(first), listed(second));
-      },
-      "first"_a, "second"_a);
-  module.def(
-      "rows_in_periods", [](const Rows& periods) { return rows_in_periods(listed(periods)); },
-      "periods"_a);
-
   py::class_<BlockOptions>(module, "BlockOptions", py::module_local())
-      .def(
-          py::init([](Index offset, Indices excluded, bool winsorize, SharedDependence dependence) {
-            return BlockOptions{offset, std::move(excluded), outliers(winsorize), dependence};
-          }),
-          py::kw_only(), "offset"_a, "excluded"_a, "winsorize"_a, "dependence"_a);
+      .def(py::init([](Index offset, Indices excluded, bool winsorize, SharedDependence dependence,
+                       const std::vector<std::pair<Index, Index>>& levels,
+                       std::optional<SharedEffects> absorbed) {
+             return BlockOptions{
+                 offset,     sorted(std::move(excluded)),    outliers(winsorize),
+                 dependence, {levels.begin(), levels.end()}, absorbed.value_or(nullptr)};
+           }),
+           py::kw_only(), "offset"_a, "excluded"_a, "winsorize"_a, "dependence"_a,
+           "levels"_a = py::list(), "absorbed"_a = py::none());
 
   py::class_<Source>(module, "Source", py::module_local())
       .def("scan", &Source::scan, "queries"_a, WithoutGil())
@@ -175,7 +80,16 @@ void bind_sources(py::module_& module) {
                                     interruptible(threads, on_pass));
            }),
            "columns"_a, "weights"_a, "options"_a, "cache"_a, "threads"_a = 1,
-           "on_pass"_a = py::none(), py::keep_alive<1, 7>());
+           "on_pass"_a = py::none(), py::keep_alive<1, 7>())
+      .def("survey", [](const BlockSource& source) {
+        Survey found;
+        {
+          const ReleasedGil released;
+          found = source.block().survey(source.context());
+        }
+        return std::tuple(as_array(found.with_gaps), as_array(found.gaps),
+                          as_array(found.absorbed));
+      });
 
   py::class_<RemoteSource, Source>(module, "RemoteSource", py::module_local())
       .def(py::init<py::object, Index, Vector, BlockOptions, int, py::handle>(), "blocks"_a,

@@ -12,6 +12,7 @@ __all__: list[str] = [
     "BlockOptions",
     "BlockSource",
     "Candidate",
+    "CodedColumns",
     "Columns",
     "Confounders",
     "Copies",
@@ -19,6 +20,7 @@ __all__: list[str] = [
     "Derivatives",
     "Family",
     "Fit",
+    "FixedEffects",
     "Jacobian",
     "LeverageQuery",
     "Link",
@@ -47,19 +49,25 @@ __all__: list[str] = [
     "TestOptions",
     "Traits",
     "WhitenedVariance",
+    "arranged_columns",
     "clustered_rows",
     "confirm",
     "constant_predictor",
     "count_terms",
+    "demeaned",
     "dense_columns",
+    "fill_gaps",
     "find_confounders",
     "find_copies",
+    "fit_gaps",
     "fit_line",
     "independent_rows",
     "index_search",
     "inverse_root",
+    "is_customary_code",
     "linearity_pvalue",
     "make_family",
+    "masked_columns",
     "normal_scores",
     "penalized_path",
     "permutation_statistic",
@@ -74,6 +82,7 @@ __all__: list[str] = [
     "test_statistics",
     "two_way_rows",
     "with_held_ends",
+    "within_shares",
 ]
 
 class WhitenedVariance:
@@ -255,8 +264,22 @@ class Columns:
         self, columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 
-class BlockCache:
-    def __init__(self, budget: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+class CodedColumns(Columns):
+    def __init__(
+        self,
+        values: Columns,
+        everywhere: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+        columns: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+        codes: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        exempt: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+        response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    ) -> None: ...
+    def codes(
+        self,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.int64],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    ]: ...
 
 class Dependence:
     pass
@@ -267,6 +290,16 @@ class Copies:
     @property
     def labels(self) -> numpy.typing.NDArray[numpy.int64]: ...
 
+class FixedEffects:
+    def __init__(
+        self,
+        factors: collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.int64]],
+        crossed_rank: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+
+class BlockCache:
+    def __init__(self, budget: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+
 class BlockOptions:
     def __init__(
         self,
@@ -275,6 +308,12 @@ class BlockOptions:
         excluded: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
         winsorize: bool,
         dependence: Dependence,
+        levels: collections.abc.Sequence[
+            tuple[
+                typing.SupportsInt | typing.SupportsIndex, typing.SupportsInt | typing.SupportsIndex
+            ]
+        ] = [],
+        absorbed: FixedEffects | None = None,
     ) -> None: ...
 
 class Source:
@@ -304,6 +343,13 @@ class BlockSource(Source):
         threads: typing.SupportsInt | typing.SupportsIndex = 1,
         on_pass: typing.Any = None,
     ) -> None: ...
+    def survey(
+        self,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.int64],
+    ]: ...
 
 class RemoteSource(Source):
     def __init__(
@@ -416,6 +462,7 @@ class Problem:
         controls: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
         dependence: Dependence,
         tolerance: typing.SupportsFloat | typing.SupportsIndex = 1e-09,
+        absorbed: FixedEffects | None = None,
     ) -> None: ...
 
 class Stop:
@@ -501,6 +548,8 @@ class Fit:
     ) -> Fit: ...
     @property
     def control_coefs(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def effects(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     @property
     def eta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     @property
@@ -777,8 +826,15 @@ class PathPoint:
     @property
     def converged(self) -> bool: ...
     @property
+    def effects(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
     def link(self) -> Link: ...
 
+def arranged_columns(
+    parts: collections.abc.Sequence[Columns],
+    sources: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+    levels: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
 def clustered_rows(labels: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> Dependence: ...
 def confirm(
     source: Source,
@@ -795,6 +851,11 @@ def count_terms(
     variables: typing.SupportsInt | typing.SupportsIndex,
     degree: typing.SupportsInt | typing.SupportsIndex,
 ) -> int | None: ...
+def demeaned(
+    effects: FixedEffects,
+    columns: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 @typing.overload
 def dense_columns(
     x: numpy.typing.NDArray[numpy.float64],
@@ -849,6 +910,15 @@ def dense_columns(
     x: numpy.typing.NDArray[numpy.int64],
     rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
 ) -> Columns: ...
+def fill_gaps(
+    x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    means: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    covariance: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    loadings: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> tuple[
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+]: ...
 def find_confounders(
     source: Source,
     fit: Fit,
@@ -859,9 +929,19 @@ def find_copies(
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     y: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> Copies | None: ...
+def fit_gaps(
+    x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    absorbed: FixedEffects | None,
+) -> tuple[
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+]: ...
 def fit_line(
     problem: Problem,
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = [],
 ) -> Fit: ...
 def independent_rows() -> Dependence: ...
 def index_search(source: Source, problem: Problem, options: SearchOptions) -> SearchResult: ...
@@ -869,12 +949,14 @@ def inverse_root(
     columns: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+def is_customary_code(value: typing.SupportsFloat | typing.SupportsIndex) -> bool: ...
 def linearity_pvalue(line: Fit, curve: Fit) -> float: ...
 def make_family(
     name: str,
     response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> Family: ...
+def masked_columns(values: Columns, mask: Columns) -> Columns: ...
 def normal_scores(
     values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
@@ -894,6 +976,7 @@ def refine(
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     options: RefineOptions,
+    widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = [],
 ) -> Fit: ...
 def rows_in_periods(
     periods: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
@@ -954,3 +1037,8 @@ def with_held_ends(
     eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     margin: typing.SupportsFloat | typing.SupportsIndex,
 ) -> Link: ...
+def within_shares(
+    effects: FixedEffects,
+    values: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+    weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...

@@ -14,6 +14,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 Table: TypeAlias = Any
 #: Positions or names.
 ColumnList: TypeAlias = int | str | Iterable[int | str] | None
+#: Codes for a gap, and "auto" to find further ones.
+MissingValues: TypeAlias = float | str | Iterable[float | str] | None
 Names: TypeAlias = Sequence[str] | NDArray[np.object_] | None
 Seed: TypeAlias = int | np.random.RandomState | None
 

@@ -46,7 +46,8 @@ struct Example {
       Term term = model.terms[t];
       const Matrix& basis = jacobian.tangent_bases[t];
       const Vector change = basis * step.segment(turn, basis.cols());
-      for (Index j = 0; j < term.size(); ++j) term.z += change[j] * *term.variables[j].values;
+      for (Index j = 0; j < term.size(); ++j)
+        term.z += change[j] * term.variables[j].values->col(0);
       term.link.coefs += step.segment(linear, term.link.coefs.size());
       sum += term.link.evaluate(term.z);
       linear += term.link.coefs.size();

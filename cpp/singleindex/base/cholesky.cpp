@@ -14,14 +14,15 @@ constexpr double kDependent = 1e-14;
 
 }  // namespace
 
-Cholesky::Cholesky(const Matrix& gram) : upper_(gram), inverse_diagonal_(gram.rows()) {
+Cholesky::Cholesky(const Matrix& gram, const Vector& squares)
+    : upper_(gram), inverse_diagonal_(gram.rows()) {
   for (Index j = 0; j < gram.rows(); ++j) {
     auto column = upper_.col(j);
     for (Index k = 0; k < j; ++k) {
       column[k] = (column[k] - upper_.col(k).head(k).dot(column.head(k))) * inverse_diagonal_[k];
     }
     const double pivot = gram(j, j) - column.head(j).squaredNorm();
-    inverse_diagonal_[j] = pivot > kDependentInGram * gram(j, j) ? 1 / std::sqrt(pivot) : 0;
+    inverse_diagonal_[j] = pivot > kDependentInGram * squares[j] ? 1 / std::sqrt(pivot) : 0;
   }
 }
 

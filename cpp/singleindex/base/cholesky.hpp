@@ -9,7 +9,9 @@ namespace singleindex {
 class Cholesky {
  public:
   Cholesky() = default;
-  explicit Cholesky(const Matrix& gram);
+  explicit Cholesky(const Matrix& gram) : Cholesky(gram, gram.diagonal()) {}
+  // For terms that have been projected, and whose squared norms were `squares` before that.
+  Cholesky(const Matrix& gram, const Vector& squares);
 
   // R^-T B: the coordinates of A'x in the orthonormal basis A R^-1.
   Matrix whiten(Matrix products) const;

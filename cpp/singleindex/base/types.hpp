@@ -18,6 +18,7 @@ using SingleView = Eigen::Ref<const Eigen::MatrixXf>;
 
 inline constexpr double kPi = 3.141592653589793;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 // Mean squared error, on a standardised response, below which fits count as equally exact.
 inline constexpr double kExactFit = 1e-13;
 

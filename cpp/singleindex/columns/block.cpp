@@ -47,14 +47,20 @@ void list_outliers(const VectorView& values, const Scaling& scaling, Index colum
   const auto standard = [&](double value) { return (value - scaling.center) / scaling.scale; };
   for (Index i = 0; i < values.size(); ++i) {
     const double limited = std::clamp(values[i], scaling.limits.lower, scaling.limits.upper);
-    if (limited != values[i]) out.push_back({column, i, standard(values[i]), standard(limited)});
+    if (limited < values[i] || limited > values[i])
+      out.push_back({column, i, standard(values[i]), standard(limited)});
   }
 }
 
 }  // namespace
 
 Scaling BlockOptions::scaling(const VectorView& values, const Vector& weights, Index column) const {
-  return contains(excluded, column) ? Scaling() : find_scaling(values, weights, outliers, column);
+  if (!std::binary_search(excluded.begin(), excluded.end(), column)) {
+    return find_scaling(values, weights, outliers, column);
+  }
+  Scaling constant;
+  constant.gaps = values.array().isNaN().count();
+  return constant;
 }
 
 Block::Block(std::shared_ptr<const Columns> columns, Vector weights, BlockOptions options,
@@ -128,11 +134,16 @@ CoarseView Block::coarse(Index panel, Scratch& scratch) const {
   known.skewness.conservativeResize(count);
   known.square_variance.conservativeResize(count);
   known.roughness.conservativeResize(count);
+  if (first_visit) {
+    known.within = options_.absorbed ? within_shares(options_.absorbed, values, weights_)
+                                     : Vector(Vector::Ones(count));
+  }
   std::vector<Outlier>& outliers = fits ? known.outliers : scratch.outliers;
   outliers.clear();
   for (Index j = 0; j < count; ++j) {
     const Scaling& scaling = measure(panel, j, values.col(j));
     if (scaling.winsorizes()) list_outliers(values.col(j), scaling, j, outliers);
+    if (first_visit && scaling.constant()) known.within[j] = 1;
     scaling.apply(values.col(j));
     units[j] = coarsen(values.col(j), &out(0, j));
     if (!first_visit) continue;
@@ -144,6 +155,24 @@ CoarseView Block::coarse(Index panel, Scratch& scratch) const {
   known.coarse_kept = fits;
   if (!fits) scratch.coarse_panel = panel;
   return out;
+}
+
+Survey Block::survey(const Context& context) const {
+  const std::lock_guard<std::mutex> lock(cache_->in_use);
+  reserve_coarse();
+  std::vector<Scratch> scratch(context.threads());
+  context.for_each(panels(), columns_->rows() * width(0),
+                   [&](Index panel, int worker) { coarse(panel, scratch[worker]); });
+  Survey found;
+  for (Index j = 0; j < columns_->cols(); ++j) {
+    if (cache_->panels[j / width_].within[j % width_] <= kAbsorbed) {
+      found.absorbed.push_back(options_.offset + j);
+    }
+    if (scaling(j).gaps == 0) continue;
+    found.with_gaps.push_back(options_.offset + j);
+    found.gaps.push_back(scaling(j).gaps);
+  }
+  return found;
 }
 
 const std::vector<Outlier>& Block::outliers(Index panel, const Scratch& scratch) const {

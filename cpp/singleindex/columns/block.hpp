@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
 #include "singleindex/columns/coarse.hpp"
 #include "singleindex/columns/columns.hpp"
 #include "singleindex/columns/standardize.hpp"
+#include "singleindex/controls/fixed_effects.hpp"
 #include "singleindex/dependence/dependence.hpp"
 
 namespace singleindex {
@@ -25,6 +27,7 @@ struct PanelCache {
   Vector skewness;                // E x³.
   Vector square_variance;         // Of x² outside 1 and x: zero for a binary column.
   Vector roughness;               // As the rows' Dependence measures it.
+  Vector within;                  // The share of variance that fixed effects leave.
   std::vector<Outlier> outliers;  // Kept while the coarse columns are.
   bool coarse_kept = false;
   bool single_kept = false;
@@ -59,11 +62,22 @@ struct Scratch {
 
 struct BlockOptions {
   Index offset = 0;  // The position of the block's first column in the whole matrix.
-  Indices excluded;  // Positions in the whole matrix that read as constant.
+  Indices excluded;  // Ascending positions in the whole matrix that passes read as constant.
   Outliers outliers = Outliers::kAsMeasured;
   SharedDependence dependence = independent_rows();
+  // The candidates that hold labels 0, 1, ... of more than two levels, each with their number. They
+  // are among the excluded.
+  std::map<Index, Index> levels = {};
+  SharedEffects absorbed = nullptr;
 
   Scaling scaling(const VectorView& values, const Vector& weights, Index column) const;
+};
+
+// What the first reading of the columns shows, by position in the whole matrix.
+struct Survey {
+  Indices with_gaps;
+  Indices gaps;  // In each of those.
+  Indices absorbed;
 };
 
 // All rows of a run of columns, read as standardised panels. Different threads may work on
@@ -91,11 +105,12 @@ class Block {
   void reserve_single() const;
   SingleView single(Index panel, Scratch& scratch) const;
 
-  // These two are for a column that a pass has visited.
+  // The first two are for a column that a pass has visited.
   Vector exact(Index column) const;
   const Scaling& scaling(Index column) const {
     return cache_->panels[column / width_].scalings[column % width_];
   }
+  Survey survey(const Context& context) const;
 
  private:
   Eigen::Ref<Matrix> read(Index panel, Scratch& scratch) const;

@@ -8,12 +8,20 @@
 namespace singleindex {
 namespace {
 
+Indices checked(Indices rows, Index stored_rows) {
+  require(!rows.empty() && rows.front() >= 0 && rows.back() < stored_rows &&
+              std::adjacent_find(rows.begin(), rows.end(), std::greater_equal<>()) == rows.end(),
+          "rows must be ascending positions in the matrix");
+  return rows;
+}
+
 template <class T>
 class DenseColumns final : public Columns {
  public:
   DenseColumns(const T* data, Index stored_rows, Index cols, Index row_stride, Index col_stride,
                Indices rows)
-      : Columns(std::move(rows), stored_rows, cols),
+      : Columns(length(rows), cols),
+        rows_(checked(std::move(rows), stored_rows)),
         data_(data),
         row_stride_(row_stride),
         col_stride_(col_stride),
@@ -75,6 +83,7 @@ class DenseColumns final : public Columns {
     }
   }
 
+  Indices rows_;
   const T* data_;
   Index row_stride_;
   Index col_stride_;
@@ -86,7 +95,8 @@ class SparseColumns final : public Columns {
  public:
   SparseColumns(const double* values, const I* row_of, const I* starts, Index stored_rows,
                 Index cols, Indices rows)
-      : Columns(std::move(rows), stored_rows, cols),
+      : Columns(length(rows), cols),
+        rows_(checked(std::move(rows), stored_rows)),
         values_(values),
         row_of_(row_of),
         starts_(starts),
@@ -105,6 +115,7 @@ class SparseColumns final : public Columns {
   }
 
  private:
+  Indices rows_;
   const double* values_;
   const I* row_of_;
   const I* starts_;
@@ -113,11 +124,8 @@ class SparseColumns final : public Columns {
 
 }  // namespace
 
-Columns::Columns(Indices rows, Index stored_rows, Index cols)
-    : rows_(std::move(rows)), cols_(cols) {
-  require(!rows_.empty() && rows_.front() >= 0 && rows_.back() < stored_rows &&
-              std::adjacent_find(rows_.begin(), rows_.end(), std::greater_equal<>()) == rows_.end(),
-          "rows must be ascending positions in the matrix");
+void to_indicator(Index level, Eigen::Ref<Vector> labels) {
+  for (double& label : labels) label = label == label ? label == level : label;
 }
 
 Matrix Columns::gather(const Indices& columns, const Context& context) const {

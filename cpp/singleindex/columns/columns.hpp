@@ -13,23 +13,27 @@ class Columns {
  public:
   virtual ~Columns() = default;
 
-  Index rows() const { return length(rows_); }
+  Index rows() const { return rows_; }
   Index cols() const { return cols_; }
 
-  // Writes the listed columns, as doubles, into the columns of `out`.
+  // Writes the listed columns, as doubles, into the columns of `out`. A gap is NaN.
   virtual void read(const Indices& columns, Eigen::Ref<Matrix> out) const = 0;
   // The same as a new matrix, with the positions checked.
   Matrix gather(const Indices& columns, const Context& context) const;
 
  protected:
-  // `rows` is strictly ascending.
-  Columns(Indices rows, Index stored_rows, Index cols);
+  Columns(Index rows, Index cols) : rows_(rows), cols_(cols) {}
 
-  Indices rows_;
+ private:
+  Index rows_;
   Index cols_;
 };
 
-// Strides count elements. T is double, float, Eigen::half or an integer type.
+// Whether each label is this level. Gaps stay gaps.
+void to_indicator(Index level, Eigen::Ref<Vector> labels);
+
+// Here and below, `rows` is strictly ascending. Strides count elements. T is double, float,
+// Eigen::half or an integer type.
 template <class T>
 std::shared_ptr<Columns> dense_columns(const T* data, Index stored_rows, Index cols,
                                        Index row_stride, Index col_stride, Indices rows);

@@ -32,6 +32,9 @@ void sweep(const VectorView& values, const Vector& weights, Add add) {
   add(x, w);
 }
 
+// Scaled as it is with its gaps at the mean, so that every column of a pass has the same norm.
+Scaling measure_filled(const VectorView& values, const Vector& weights, Index column);
+
 Scaling measure(const VectorView& values, const Vector& weights, Index column) {
   Lanes lows = Lanes::Constant(kInfinity), highs = -lows, sums = Lanes::Zero();
   sweep(values, weights, [&](const Lanes& x, const Lanes& w) {
@@ -41,6 +44,8 @@ Scaling measure(const VectorView& values, const Vector& weights, Index column) {
   });
   const double lowest = lows.minCoeff(), highest = highs.maxCoeff(), sum = sums.sum();
   const double range = highest - lowest, n = values.size();
+  if (std::isnan(sum) && std::any_of(values.begin(), values.end(), [](double x) { return x != x; }))
+    return measure_filled(values, weights, column);
   if (!std::isfinite(sum) || !std::isfinite(range)) throw NonFiniteColumn(column);
   Scaling scaling;
   scaling.center = lowest;
@@ -66,9 +71,36 @@ Scaling measure(const VectorView& values, const Vector& weights, Index column) {
   return scaling;
 }
 
+void fill(Eigen::Ref<Vector> values, double with) {
+  double* cells = values.data();
+  for (Index i = 0; i < values.size(); ++i) cells[i] = cells[i] == cells[i] ? cells[i] : with;
+}
+
+Scaling measure_filled(const VectorView& values, const Vector& weights, Index column) {
+  Vector filled(values.size()), counted(values.size());
+  Index gaps = 0;
+  const double *x = values.data(), *w = weights.data();
+  for (Index i = 0, n = values.size(); i < n; ++i) {
+    const double value = x[i], weight = w[i];
+    filled[i] = value == value ? value : 0;
+    counted[i] = value == value ? weight : 0;
+    gaps += value != value;
+  }
+  const double sum = filled.dot(weights), total = counted.sum();
+  if (!std::isfinite(sum)) throw NonFiniteColumn(column);
+  filled = values;
+  fill(filled, total > 0 ? sum / total : 0);
+  Scaling scaling = measure(filled, weights, column);
+  scaling.gaps = gaps;
+  // The mean of equal values can differ from them by more than a few roundings.
+  if (scaling.scale <= values.size() * kRounding * std::abs(scaling.center)) scaling.scale = 0;
+  return scaling;
+}
+
 }  // namespace
 
 void Scaling::apply(Eigen::Ref<Vector> values, Outliers outliers) const {
+  if (gaps > 0) fill(values, center);
   if (winsorizes() && outliers == Outliers::kWinsorized) {
     values = values.cwiseMax(limits.lower).cwiseMin(limits.upper);
   }
@@ -79,8 +111,12 @@ Scaling find_scaling(const VectorView& values, const Vector& weights, Outliers o
                      Index column) {
   const Scaling measured = measure(values, weights, column);
   if (outliers == Outliers::kAsMeasured || measured.peak <= kSuspectPeak) return measured;
-  const Interval limits = fences(values);
-  Scaling scaling = measure(values.cwiseMax(limits.lower).cwiseMin(limits.upper), weights, column);
+  Vector limited = values;
+  if (measured.gaps > 0) fill(limited, measured.center);
+  const Interval limits = fences(limited);
+  limited =
+      values.array().isNaN().select(kGap, limited.cwiseMax(limits.lower).cwiseMin(limits.upper));
+  Scaling scaling = measure(limited, weights, column);
   // In a column that otherwise holds one value, such as a rare marker, the outliers are all there
   // is.
   if (scaling.constant()) return measured;

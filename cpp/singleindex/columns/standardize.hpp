@@ -7,7 +7,7 @@
 
 namespace singleindex {
 
-// A column holds NaN or infinity, or values so large that their sum overflows.
+// A column holds infinity, or values so large that their sum overflows.
 class NonFiniteColumn : public std::runtime_error {
  public:
   explicit NonFiniteColumn(Index at)
@@ -19,7 +19,7 @@ class NonFiniteColumn : public std::runtime_error {
 // How a column's outliers, the values beyond the fences of quantile.hpp, are read.
 enum class Outliers { kAsMeasured, kWinsorized };
 
-// The map from a column's values to weighted mean 0 and variance 1.
+// The map from a column's values to weighted mean 0 and variance 1. A gap reads as the mean.
 struct Scaling {
   Interval limits;  // If finite, the map standardises the column winsorised to these.
   double center = 0;
@@ -28,6 +28,7 @@ struct Scaling {
   double skewness = 0;
   double kurtosis = 0;
   double leverage = 0;  // Of the furthest row, as measured.
+  Index gaps = 0;
 
   bool constant() const { return scale == 0; }
   bool winsorizes() const { return std::isfinite(limits.lower); }

@@ -6,19 +6,24 @@
 
 namespace singleindex {
 
-// What a search selects, with its standardised values. The models that hold it share them.
+// What a search selects: a column, or the indicators of a category's levels after the first. The
+// values are standardised, and the models that hold it share them.
 struct Variable {
   Index column;
-  std::shared_ptr<const Vector> values;
+  std::shared_ptr<const Matrix> values;
+  std::shared_ptr<const Indices> gaps = nullptr;  // The rows whose values are filled in, if any.
+
+  Index width() const { return values->cols(); }
 };
 
 using Variables = std::vector<Variable>;
 
-// The columns of a matrix that is standardised already.
-inline Variables variables_of(const MatrixView& x) {
-  Variables all;
-  for (Index j = 0; j < x.cols(); ++j) all.push_back({j, std::make_shared<Vector>(x.col(j))});
-  return all;
-}
+// The columns of a matrix that is standardised already, in runs of these widths or one by one.
+Variables variables_of(const MatrixView& x, Indices widths = {});
+
+Index width_of(const Variables& variables);
+
+// Writes their columns side by side.
+void write_values(const Variables& variables, Eigen::Ref<Matrix> out);
 
 }  // namespace singleindex

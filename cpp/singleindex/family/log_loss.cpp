@@ -31,7 +31,8 @@ class LogLoss final : public Family {
 
   Derivatives derivatives(const Vector& eta) const override {
     const Eigen::ArrayXd p = logistic(eta), variance = p * (1 - p);
-    return {response().array() - p, variance, variance.max(kLeastCurvature)};
+    const Eigen::ArrayXd score = response().array() - p;
+    return {score, variance, variance.max(kLeastCurvature * (score.abs() + kLeastCurvature))};
   }
 
   Vector mean(const Vector& eta, int derivative) const override {

@@ -12,16 +12,18 @@ constexpr double kAgreement = 3;
 // Rounding must not put the outermost row beyond the hold, where its slope would count as zero.
 constexpr double kEdgeMargin = 1e-7;
 
-// Whether a line through these rows has about this slope, and two robust errors from zero.
-bool supports(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y, const Eigen::ArrayXd& weights,
-              double slope) {
+struct Line {
+  double slope, error;  // The error is robust.
+};
+
+Line line_through(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y, const Eigen::ArrayXd& weights) {
   const double total = weights.sum();
   const Eigen::ArrayXd x = z - (weights * z).sum() / total;
   const double spread = (weights * x.square()).sum(), own = (weights * x * y).sum() / spread;
   const Eigen::ArrayXd free = 1 - weights * (1 / total + x.square() / spread);
   const Eigen::ArrayXd misses = y - (weights * y).sum() / total - own * x;
   const double error = (weights * x * misses / free.max(kExactFit)).matrix().norm() / spread;
-  return own / slope > 1 / kAgreement && own / slope < kAgreement && std::abs(own) > 2 * error;
+  return {own, error};
 }
 
 }  // namespace
@@ -37,16 +39,22 @@ Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Ve
   // A line claims one slope for all rows, and a curve only for its tail.
   const Interval inner = central_range(z, link.degree() <= 1 ? 0.5 : 0.1);
   const WorkingProblem working(problem, eta);
-  const Vector y = link.evaluate(z) + working.residual;
+  const Vector curve = link.evaluate(z), y = curve + working.residual;
+  const double range = curve.maxCoeff() - curve.minCoeff();
   const auto end = [&](double edge, double inside, double outward) {
     const Eigen::ArrayXd weights =
         (outward * (z.array() - inside) >= 0).select(working.root.array().square(), 0);
-    double reach = kEdgeMargin * seen.width();
-    if (supports(z, y, weights, link.evaluate(Vector::Constant(1, edge), 1)[0])) {
+    const Line own = line_through(z, y, weights);
+    const double slope = link.evaluate(Vector::Constant(1, edge), 1)[0], ratio = own.slope / slope;
+    double reach = 0;
+    if (ratio > 1 / kAgreement && ratio < kAgreement && std::abs(own.slope) > 2 * own.error) {
       const double typical = (weights * (z.array() - inside)).sum() / weights.sum();
       reach = kReach * std::abs(edge - inside) * std::sqrt((edge - inside) / typical);
     }
-    return edge + outward * (margin + reach);
+    reach += margin;
+    // A curve's last slope rests on a few rows. It may add at most half the curve's range.
+    if (link.degree() > 1) reach = std::min(reach, range / (2 * std::abs(slope)));
+    return edge + outward * std::max(reach, kEdgeMargin * seen.width());
   };
   link = with_tangent_ends(link, z);
   link.held = {std::max(end(seen.lower, inner.lower, -1), link.held.lower),
@@ -58,8 +66,8 @@ Link cap_predictor(const Problem& problem, const Model& model) {
   Link link = model.last().link;
   if (!std::isfinite(problem.family->predictor_bound())) return link;
   constexpr Index kPoints = 2048;
-  const double bound = problem.family->predictor_bound() +
-                       (problem.controls * model.control_coefs).lpNorm<Eigen::Infinity>();
+  const double bound =
+      problem.family->predictor_bound() + model.controls_part(problem).lpNorm<Eigen::Infinity>();
   const Interval far =
       Interval{model.last().z.minCoeff(), model.last().z.maxCoeff()}.widened(kReach);
   const Vector z = Vector::LinSpaced(kPoints, std::max(link.held.lower, far.lower),

@@ -1,29 +1,33 @@
 #include "singleindex/model/linearization.hpp"
 
 #include "singleindex/base/cross.hpp"
+#include "singleindex/base/tails.hpp"
 
 namespace singleindex {
 namespace {
 
-Index turns(const Term& term) { return std::max<Index>(term.size() - 1, 0); }
+Index turns(const Term& term) { return std::max<Index>(term.width() - 1, 0); }
 
 // Each variable moves without its part along z, and the strongest is left out. That keeps the
 // spread of z, and so the joins in their place. Limiting z stops far rows from ruling the split.
 Matrix write_turns(const Term& term, const Vector& slope, Eigen::Ref<Matrix> out) {
-  Matrix basis = Matrix::Zero(term.size(), turns(term));
+  Matrix basis = Matrix::Zero(term.width(), turns(term));
   if (basis.cols() == 0) return basis;
   Vector along = term.z.cwiseMax(term.link.joins.lower).cwiseMin(term.link.joins.upper);
   along.array() -= along.mean();
   const double whole = along.dot(term.z);
   Index pivot;
   term.theta.cwiseAbs().maxCoeff(&pivot);
-  for (Index turn = 0; turn < basis.cols(); ++turn) {
-    const Index j = turn + (turn >= pivot);
-    const Vector& x = *term.variables[j].values;
-    const double share = whole > 0 ? x.dot(along) / whole : 0;
-    basis.col(turn) = -share * term.theta;
-    basis(j, turn) += 1;
-    out.col(turn) = slope.cwiseProduct(x - share * term.z);
+  Index next = 0;
+  for (const Variable& variable : term.variables) {
+    for (const auto& x : variable.values->colwise()) {
+      const Index j = next++, turn = j - (j > pivot);
+      if (j == pivot) continue;
+      const double share = whole > 0 ? x.dot(along) / whole : 0;
+      basis.col(turn) = -share * term.theta;
+      basis(j, turn) += 1;
+      out.col(turn) = slope.cwiseProduct(x - share * term.z);
+    }
   }
   return basis;
 }
@@ -67,13 +71,30 @@ std::vector<Vector> Linearization::index_steps(const Vector& step) const {
   return changes;
 }
 
-Vector Linearization::wald(const Vector& theta) const {
+Vector Linearization::wald(const Term& term, double dispersion) const {
   const Matrix& basis = jacobian.tangent_bases.back();
-  Matrix effects = Matrix::Zero(jacobian.values.cols(), theta.size());
+  Matrix effects = Matrix::Zero(jacobian.values.cols(), term.width());
   effects.bottomRows(basis.cols()) = basis.transpose();
-  const Vector variances = factor.whiten(effects).colwise().squaredNorm();
-  // A coefficient with no variance is one that the Jacobian does not determine.
-  return (variances.array() > 0).select(theta.cwiseAbs2().cwiseQuotient(variances), 0);
+  effects = factor.whiten(std::move(effects));
+  Vector statistics(term.size());
+  for (Index j = 0, first = 0; j < term.size(); first += term.variables[j++].width()) {
+    // A coefficient with no variance is one that the Jacobian does not determine, and is skipped.
+    const Index width = term.variables[j].width();
+    const Cholesky covariance(gram(effects.middleCols(first, width)));
+    const double value = covariance.whiten(term.theta.segment(first, width)).squaredNorm();
+    statistics[j] = on_one_freedom(value / dispersion, width);
+  }
+  return statistics;
+}
+
+Linearization::Extension Linearization::extension(const MatrixView& x) const {
+  Matrix u = jacobian.slope.asDiagonal() * x;
+  working.weigh(u);
+  const Matrix inside = factor.whiten(cross(jacobian.values, u)), whole = gram(u);
+  const Cholesky outside(whole - gram(inside), whole.diagonal());
+  const Vector scores = outside.whiten(cross(u, residual) - cross(inside, coordinates));
+  const Vector coefs = outside.unwhiten(scores);
+  return {coefs, scores.squaredNorm(), outside.rank(), coordinates - inside * coefs};
 }
 
 Vector Linearization::outside(const Vector& weighed) const {

@@ -23,8 +23,17 @@ struct Linearization {
 
   // The change in each term's theta, from the coordinates of a step.
   std::vector<Vector> index_steps(const Vector& step) const;
-  // For the last term, each theta_j² over its variance, at a dispersion of 1.
-  Vector wald(const Vector& theta) const;
+  // Wald's statistic for each variable of the last term, on one degree of freedom.
+  Vector wald(const Term& term, double dispersion) const;
+  // One Gauss-Newton step with these columns joining the last term's index.
+  struct Extension {
+    Vector coefs;
+    double gain;  // The fall in deviance that they bring.
+    Index rank;
+    Vector step;  // The coordinates of the step in the model's own parameters.
+  };
+  Extension extension(const MatrixView& x) const;
+
   // The part of a weighed vector that is orthogonal to the Jacobian.
   Vector outside(const Vector& weighed) const;
 

@@ -39,6 +39,7 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
   model.design(problem, design);
   const auto move_to = [&](const Vector& coefs) {
     model.eta.noalias() = design.leftCols(coefs.size()) * coefs;
+    if (problem.absorbed) model.eta += problem.absorbed->predict(model.effects);
     model.deviance = problem.deviance(model.eta) + family.prior_precision() * coefs.squaredNorm();
     model.misfit = family.misfit(model.deviance);
     if (whitens) model.misfit += WorkingProblem(problem, model.eta).whitening.misfit;
@@ -57,7 +58,8 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
     root = working.root;
     const Index size = coefs.size();
     weighed.resize(problem.rows(), size + 1);
-    weighed << design.leftCols(size), model.eta + working.residual;
+    const Vector target = model.eta + working.residual;
+    weighed << design.leftCols(size), target;
     working.weigh(weighed);
     Matrix products = gram(weighed);
     products.diagonal().head(size).array() += family.prior_precision();
@@ -74,17 +76,21 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
       last.link.coefs.resize(last.shape.degree + 1);
       coefs.setZero(model.linear_size());
     }
+    Vector next = factor.unwhiten(coordinates.head(coefs.size())), effects;
+    if (problem.absorbed) effects = working.effects(target - design.leftCols(next.size()) * next);
     if (round == 0 && !family.quadratic()) {
       // The point to fall back towards if the first step overshoots.
       coefs[problem.controls.cols()] = family.start();
+      model.effects.setZero(effects.size());
       move_to(coefs);
     }
     const double before = model.misfit;
-    Vector next = factor.unwhiten(coordinates.head(coefs.size()));
+    model.effects.swap(effects);
     move_to(next);
     for (int k = 0; k < kMaxHalvings && !family.quadratic(); ++k) {
       if (model.misfit <= before + problem.tolerance) break;
       next = (next + coefs) / 2;
+      model.effects = (model.effects + effects) / 2;
       move_to(next);
     }
     coefs = std::move(next);

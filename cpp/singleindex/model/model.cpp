@@ -15,9 +15,12 @@ constexpr int kMaxTrials = 8;
 constexpr double kNegligibleGain = 1e-2;
 
 Vector combine(const Variables& variables, const Vector& coefs, Index rows) {
-  require(length(variables) == coefs.size(), "theta must match the variables");
+  require(width_of(variables) == coefs.size(), "theta must match the variables");
   Vector sum = Vector::Zero(rows);
-  for (Index j = 0; j < coefs.size(); ++j) sum += coefs[j] * *variables[j].values;
+  const double* coef = coefs.data();
+  for (const Variable& variable : variables) {
+    for (const auto& column : variable.values->colwise()) sum += *coef++ * column;
+  }
   return sum;
 }
 
@@ -31,21 +34,21 @@ Vector unit(const Vector& direction) {
 template <class Weigh>
 Vector regress(const Vector& target, const MatrixView& free, const Variables& variables,
                Weigh weigh) {
-  const Index first = free.cols() + 1, terms = first + length(variables);
+  const Index first = free.cols() + 1, terms = first + width_of(variables);
   Matrix columns(target.size(), terms + 1);
   columns.leftCols(first) << free, Vector::Ones(target.size());
-  for (Index j = first; j < terms; ++j) columns.col(j) = *variables[j - first].values;
+  write_values(variables, columns.middleCols(first, terms - first));
   columns.col(terms) = target;
   weigh(columns);
   const Matrix products = gram(columns);
   const Cholesky factor(products.topLeftCorner(terms, terms));
-  return factor.solve(products.col(terms).head(terms)).tail(length(variables));
+  return factor.solve(products.col(terms).head(terms)).tail(terms - first);
 }
 
 // The joins stay where they are on the scale of z. If they followed the index's quantiles, the
 // misfit would have kinks that the step does not foresee.
 Term turned(Term term, const Vector& change) {
-  if (term.size() < 2) return term;
+  if (term.width() < 2) return term;
   const double norm = (term.theta + change).norm();
   term.theta = (term.theta + change) / norm;
   term.z = combine(term.variables, term.theta, term.z.size());
@@ -85,6 +88,12 @@ void Term::basis(int derivative, Eigen::Ref<Matrix> out) const {
 
 Vector Term::slope() const {
   return variables.empty() ? Vector(Vector::Ones(z.size())) : link.evaluate(z, 1);
+}
+
+Vector Model::controls_part(const Problem& problem) const {
+  Vector part = problem.controls * control_coefs;
+  if (problem.absorbed) part += problem.absorbed->predict(effects);
+  return part;
 }
 
 Index Model::linear_size() const {
@@ -146,7 +155,7 @@ Linearization Model::linearize(const Problem& problem) const { return {problem, 
 
 Model Model::refit(const Problem& problem, int max_steps) const {
   Model model = *this;
-  const auto can_turn = [](const Term& term) { return term.size() > 1; };
+  const auto can_turn = [](const Term& term) { return term.width() > 1; };
   if (std::none_of(terms.begin(), terms.end(), can_turn)) return model;
   for (int step = 0; step < max_steps; ++step) {
     const Linearization near(problem, model);

@@ -29,6 +29,7 @@ struct Term {
   Term(Variables members, const Vector& direction, const Shape& link_shape, Index rows);
 
   Index size() const { return length(variables); }
+  Index width() const { return theta.size(); }
   Indices columns() const;
   // The link's basis at the rows, or a derivative of it.
   void basis(int derivative, Eigen::Ref<Matrix> out) const;
@@ -54,8 +55,9 @@ enum class Stop { kConverged, kIterationLimit, kLineSearchFailed };
 
 struct Linearization;
 
-// eta = controls * control_coefs + the sum of the terms. The links and the controls' coefficients
-// are always the best for the current indices. Steps of a search change the last term.
+// eta = controls * control_coefs + the fixed effects + the sum of the terms. The links and the
+// controls' coefficients are always the best for the current indices. Steps of a search change the
+// last term.
 struct Model {
   // Fits the links and the controls by reweighted least squares, from the predictor `start`.
   static Model fit(const Problem& problem, std::vector<Term> terms, const Vector& start,
@@ -65,7 +67,7 @@ struct Model {
 
   // The same model with another last term.
   Model with(const Problem& problem, Term replacement, const DegreeChoice* choice = nullptr) const;
-  // `theta` ends with the new variable's coefficient.
+  // `theta` ends with the new variable's coefficients.
   Model add(const Problem& problem, const Variable& variable, const Vector& theta,
             const Shape& shape, const DegreeChoice* choice = nullptr) const;
   // Correlated variables take over the dropped one's part of the index.
@@ -76,6 +78,9 @@ struct Model {
   Linearization linearize(const Problem& problem) const;
 
   const Term& last() const { return terms.back(); }
+  // The part of eta that the controls and the fixed effects make.
+  Vector controls_part(const Problem& problem) const;
+
   // The coefficients that eta is linear in: the controls', then each link's.
   Vector linear_coefs() const;
   Index linear_size() const;
@@ -88,6 +93,7 @@ struct Model {
   double deviance = 0;  // With the family's prior.
   double misfit = 0;    // -2 log-likelihood up to a constant: what fits minimise.
   Stop stop = Stop::kConverged;
+  Vector effects = {};  // Of the absorbed levels.
 };
 
 // The direction of the variables' linear fit, by one step of least squares from `eta`.

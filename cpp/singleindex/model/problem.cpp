@@ -26,6 +26,10 @@ WorkingProblem::WorkingProblem(const Problem& problem, const Vector& eta)
   }
   if (problem.spread.size() > 0) root.array() /= problem.spread.array();
   unweighted_ = root.minCoeff() == 1 && root.maxCoeff() == 1;
+  if (problem.absorbed) {
+    // An error of this share in every column costs far less than the tolerance.
+    demeaning_.emplace(problem.absorbed, root, 1e-3 * square(problem.tolerance) / problem.rows());
+  }
   if (dependence_->independent()) return;
   whitening =
       problem.whitening ? *problem.whitening : dependence_->estimate(root.cwiseProduct(residual));
@@ -33,17 +37,23 @@ WorkingProblem::WorkingProblem(const Problem& problem, const Vector& eta)
 
 void WorkingProblem::weigh(Eigen::Ref<Matrix> columns) const {
   if (!unweighted_) columns.array().colwise() *= root.array();
+  if (demeaning_) demeaning_->residualize(columns);
   dependence_->whiten(whitening, columns);
 }
 
 void WorkingProblem::weigh_transposed(Eigen::Ref<Matrix> columns) const {
   dependence_->whiten_transposed(whitening, columns);
+  if (demeaning_) demeaning_->residualize(columns);
   if (!unweighted_) columns.array().colwise() *= root.array();
 }
 
 Vector WorkingProblem::weighed(Vector column) const {
   weigh(column);
   return column;
+}
+
+Vector WorkingProblem::effects(const Vector& change) const {
+  return demeaning_ ? demeaning_->effects(root.cwiseProduct(change)) : Vector();
 }
 
 Vector WorkingProblem::row_scores() const {

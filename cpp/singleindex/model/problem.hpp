@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "singleindex/base/context.hpp"
+#include "singleindex/controls/fixed_effects.hpp"
 #include "singleindex/dependence/dependence.hpp"
 #include "singleindex/family/family.hpp"
 
@@ -15,6 +16,7 @@ struct Problem {
 
   SharedFamily family;
   Matrix controls;
+  SharedEffects absorbed;  // Further controls, or null.
   SharedDependence dependence;
   Context context;
   // Whether fits whiten the rows (generalised least squares), or work as if they were independent.
@@ -27,6 +29,7 @@ struct Problem {
   double tolerance = 1e-9;
 
   Index rows() const { return family->rows(); }
+  Index absorbed_rank() const { return absorbed ? absorbed->rank() : 0; }
   const Vector& weights() const { return family->weights(); }
   double deviance(const Vector& eta) const { return weights().dot(family->deviance(eta)); }
 };
@@ -36,18 +39,23 @@ class WorkingProblem {
  public:
   WorkingProblem(const Problem& problem, const Vector& eta);
 
-  // Scales the rows by the root of weight times curvature, and whitens them.
+  // Scales the rows by the root of weight times curvature, projects out the fixed effects, and
+  // whitens them.
   void weigh(Eigen::Ref<Matrix> columns) const;
   void weigh_transposed(Eigen::Ref<Matrix> columns) const;
   Vector weighed(Vector column) const;
   // The v for which x'v is the score of adding x to the predictor.
   Vector row_scores() const;
 
+  // The fixed effects that best fit this change in the predictor, or none without any.
+  Vector effects(const Vector& change) const;
+
   Vector root;
   Vector residual;  // On the scale of eta.
   Whitening whitening;
 
  private:
+  std::optional<Demeaning> demeaning_;
   SharedDependence dependence_;
   bool unweighted_;
 };

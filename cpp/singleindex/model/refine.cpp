@@ -100,7 +100,9 @@ Vector criteria(const Problem& problem, const Term& term, const Vector& eta,
   }
   const Eigen::ArrayXd bic = std::log(family.effective_rows()) *
                              design_effects(problem, axes.rightCols(size - first), residual);
-  const Eigen::ArrayXd penalties = (bic - 2).max(1.0);
+  // Fixed effects use up rows, and each row that is left shows a larger gain.
+  const double kept = 1 - static_cast<double>(problem.absorbed_rank()) / problem.rows();
+  const Eigen::ArrayXd penalties = (bic / kept - 2).max(1.0);
   for (Index k = 1; k < values.size(); ++k)
     values[k] += std::max(variances[k], 1.0) * penalties.segment(1, k).sum();
   return values;
@@ -156,7 +158,7 @@ class Refiner {
         alternate(Model::fit(problem_, {Term(variables, theta, start, problem_.rows())},
                              Vector::Constant(problem_.rows(), problem_.family->start())));
     const bool is_line = model.last().shape.straight();
-    if (options_.move_index && options_.lowest_degree == 1 && length(variables) > 1 && !is_line) {
+    if (options_.move_index && options_.lowest_degree == 1 && theta.size() > 1 && !is_line) {
       const Vector direction = linear_direction(problem_, variables, model.eta);
       Model line = model.with(problem_,
                               Term(variables, direction, {1, Tails::kPolynomial}, problem_.rows()));

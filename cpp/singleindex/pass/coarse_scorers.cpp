@@ -35,7 +35,10 @@ Matrix products(const CoarseView& columns, const PanelCache& known, const Coarse
 }
 
 Eigen::ArrayXd whitened(const WhitenedVariance& variance, const PanelCache& known) {
-  return variance.base + variance.slope * known.roughness.array();
+  const auto within = known.within.array();
+  // An absorbed column scores nothing. Whitening has little effect on what is within levels.
+  const auto whole = variance.base + variance.slope * known.roughness.array();
+  return (within == 1).select(whole, (within > kAbsorbed).select(within, kInfinity));
 }
 
 Matrix side_by_side(const MatrixView& left, const MatrixView& right) {

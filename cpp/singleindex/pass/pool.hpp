@@ -16,8 +16,8 @@ class ColumnPool {
   // forgotten, so list all that will be read before the next call.
   void hold(Indices columns);
 
-  // As the source's passes read it.
-  const Vector& operator[](Index column) const { return *held_.at(column).winsorized; }
+  // As the source's passes read it. These two are not for categories.
+  VectorView operator[](Index column) const { return held_.at(column).winsorized->col(0); }
   Matrix matrix(const Indices& columns) const;
   // Both readings have one scale, so a theta means the same in either.
   Variable variable(Index column, Outliers outliers) const;
@@ -25,8 +25,11 @@ class ColumnPool {
 
  private:
   struct Readings {
-    std::shared_ptr<const Vector> winsorized, measured;
+    std::shared_ptr<const Matrix> winsorized, measured;
+    std::shared_ptr<const Indices> gaps;
   };
+
+  Readings read(Index column, const VectorView& raw) const;
 
   const Source& source_;
   std::unordered_map<Index, Readings> held_;

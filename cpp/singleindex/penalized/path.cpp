@@ -41,14 +41,14 @@ class PathFollower {
       converged = descend(alpha);
       const Vector before = eta_;
       z_ = solver_.index();
-      if (!curved) fit_line(step_in_free_terms());
-      if (curved && !fit_curve()) fit_line(best_free_terms());
+      if (!curved) step_in_free_terms();
+      if (curved && !fit_curve()) best_free_terms();
       if (exact) break;
       linearize();
       if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
     }
 
-    PathPoint point{alpha, {}, {}, {}, link_, control_coefs_, converged};
+    PathPoint point{alpha, {}, {}, {}, link_, control_coefs_, effects_, converged};
     std::vector<double> coefs, centers;
     for (Index k = 0; k < length(solver_.members()); ++k) {
       if (solver_.coefs()[k] == 0) continue;
@@ -95,29 +95,37 @@ class PathFollower {
     multiplier_ = root_.cwiseProduct(slope_);
     free_.resize(problem_.rows(), problem_.controls.cols() + 1);
     free_ << root_.asDiagonal() * problem_.controls, root_;
+    if (problem_.absorbed) absorbed_.emplace(problem_.absorbed, root_, square(options_.tolerance));
     solver_.set_problem(multiplier_, multiplier_.cwiseProduct(z_) + root_.cwiseProduct(residual),
-                        free_);
+                        free_, absorbed_);
   }
 
   // The coefficients of the controls and the constant, given the index: one step, or the best.
-  Vector step_in_free_terms() const {
-    return Cholesky(gram(free_)).solve(cross(free_, root_.cwiseProduct(working_response_ - z_)));
+  void step_in_free_terms() {
+    const Vector target = root_.cwiseProduct(working_response_ - z_);
+    Matrix within = free_;
+    if (absorbed_) absorbed_->residualize(within);
+    const Vector coefs = Cholesky(gram(within)).solve(cross(within, target));
+    fit_line(coefs, absorbed_ ? absorbed_->effects(target - free_ * coefs) : Vector());
   }
 
   // After a curved link, the linearisation is too far off for one step.
-  Vector best_free_terms() const {
+  void best_free_terms() {
     Problem rest = problem_;
     rest.family = with_offset(rest.family, z_);
-    return Model::constant(rest).linear_coefs();
+    const Model model = Model::constant(rest);
+    fit_line(model.linear_coefs(), model.effects);
   }
 
   // The link stays the identity, and so the shrinkage stays as the penalty made it.
-  void fit_line(const Vector& coefs) {
+  void fit_line(const Vector& coefs, Vector effects) {
     const Index controls = problem_.controls.cols();
     link_ = Link();
     link_.coefs = Eigen::Vector2d(coefs[controls], 1);
     control_coefs_ = coefs.head(controls);
     eta_ = (z_ + problem_.controls * control_coefs_).array() + coefs[controls];
+    effects_ = std::move(effects);
+    if (absorbed_) eta_ += problem_.absorbed->predict(effects_);
     slope_.setOnes();
   }
 
@@ -146,10 +154,10 @@ class PathFollower {
     const Vector curve = link.evaluate(z_);
     const double mean = curve.dot(problem_.weights()) / problem_.rows();
     slope_ = slope / steepness;
-    eta_ =
-        (curve.array() - mean) / steepness + mean + (problem_.controls * fit.control_coefs).array();
+    eta_ = (curve.array() - mean) / steepness + mean + fit.controls_part(problem_).array();
     link_ = cap_predictor(problem_, fit);
     control_coefs_ = fit.control_coefs;
+    effects_ = fit.effects;
     return true;
   }
 
@@ -157,12 +165,13 @@ class PathFollower {
   const PathOptions& options_;
   PenalizedSolver solver_;
   Link link_;
-  Vector control_coefs_;
+  Vector control_coefs_, effects_;
   // The model that the solver works on: its predictor, slope and index at the rows.
   Vector eta_, slope_, z_;
   // Its linearisation.
   Vector root_, multiplier_, working_response_;
   Matrix free_;
+  std::optional<Demeaning> absorbed_;
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ struct PathPoint {
   Vector centers;
   Link link;
   Vector control_coefs;
+  Vector effects;  // Of the absorbed levels, which add to eta.
   bool converged;
 };
 

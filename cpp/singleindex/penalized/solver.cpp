@@ -25,13 +25,16 @@ PenalizedSolver::PenalizedSolver(const BlockSource& source, PenaltyFamily family
           "there must be one penalty factor for each column");
 }
 
-void PenalizedSolver::set_problem(Vector multiplier, const Vector& target, const Matrix& free) {
+void PenalizedSolver::set_problem(Vector multiplier, const Vector& target, const Matrix& free,
+                                  std::optional<Demeaning> absorbed) {
+  absorbed_ = std::move(absorbed);
   multiplier_ = std::move(multiplier);
   free_basis_ = free;
+  if (absorbed_) absorbed_->residualize(free_basis_);
   for (Index k = 0; k < free.cols(); ++k)
     orthonormalize(free_basis_.leftCols(k), free_basis_.col(k));
   const Vector coefs = active_.coefs();
-  active_.reset(target - free_basis_ * cross(free_basis_, target));
+  active_.reset(outside_free(target));
   if (entry_levels_.size() > 0) return enter(std::exchange(members_, {}), coefs);
 
   // The first pass also measures the columns.
@@ -46,11 +49,15 @@ void PenalizedSolver::set_problem(Vector multiplier, const Vector& target, const
   enter(unpenalized, Vector::Zero(length(unpenalized)));
 }
 
+Matrix PenalizedSolver::outside_free(Matrix columns) const {
+  if (absorbed_) absorbed_->residualize(columns);
+  columns.noalias() -= free_basis_ * cross(free_basis_, columns);
+  return columns;
+}
+
 void PenalizedSolver::enter(const Indices& columns, const Vector& coefs) {
   if (columns.empty()) return;
-  Matrix design = multiplier_.asDiagonal() * pool_.matrix(columns);
-  design.noalias() -= free_basis_ * cross(free_basis_, design);
-  active_.append(design, coefs);
+  active_.append(outside_free(multiplier_.asDiagonal() * pool_.matrix(columns)), coefs);
   for (const Index column : columns) {
     members_.push_back(column);
     is_member_[column] = true;

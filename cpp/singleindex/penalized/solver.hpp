@@ -13,7 +13,9 @@ class PenalizedSolver {
  public:
   PenalizedSolver(const BlockSource& source, PenaltyFamily family, double tolerance);
 
-  void set_problem(Vector multiplier, const Vector& target, const Matrix& free);
+  // Fixed effects, if given, are free too.
+  void set_problem(Vector multiplier, const Vector& target, const Matrix& free,
+                   std::optional<Demeaning> absorbed);
   // The lowest level at which no penalised column enters. Call it before solve().
   double critical_level();
   // Returns whether it converged.
@@ -27,6 +29,7 @@ class PenalizedSolver {
   Vector leverage() const { return active_.leverage(penalties_); }
 
  private:
+  Matrix outside_free(Matrix columns) const;
   void refresh_bounds(const Vector& direction);
   Indices suspects(double alpha, double slack) const;
   Vector pulls(const Indices& columns, const Vector& direction);
@@ -44,6 +47,7 @@ class PenalizedSolver {
   std::vector<Penalty> penalties_;
   Vector multiplier_;
   Matrix free_basis_;
+  std::optional<Demeaning> absorbed_;
   Vector entry_levels_;  // Each column's penalty slope at zero, for alpha = 1.
   Vector bounds_;        // On each column's |x' direction|, for this direction:
   Vector bounded_direction_;

@@ -62,8 +62,14 @@ std::vector<State> next_level(const Workspace& search, const Stepper& stepper,
   const Index count = length(live), cost = 200 * search.source.rows();
   // With few parents, each has more children.
   const Index moves_each = std::max(tuning::kMoves, width / count);
-  const std::vector<Indices> candidates =
+  std::vector<Indices> candidates =
       shortlists(search.source, stepper, live, std::max(tuning::kNarrowBeam, moves_each));
+  // Of the categories, only those that have shown an effect are worth their cost here.
+  for (const Variable& variable : search.selected.model.last().variables) {
+    for (Index k = 0; k < count && variable.width() > 1; ++k) {
+      if (!contains(live[k].support(), variable.column)) candidates[k].push_back(variable.column);
+    }
+  }
   Indices wanted;
   for (const Indices& list : candidates) wanted.insert(wanted.end(), list.begin(), list.end());
   search.pool.hold(std::move(wanted));

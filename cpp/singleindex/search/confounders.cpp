@@ -23,13 +23,14 @@ class Predictor {
   bool exact() const { return residual_.squaredNorm() < kDistinct; }
 
   // Takes the candidates that pass, best first. `outside` is their part outside all terms, the
-  // control included, and `whole` all of them. Returns whether it took any.
-  bool extend(const Indices& candidates, Matrix outside, const Matrix& whole,
+  // control included, `along` their products with its own part, and `squares` their whole size.
+  // Returns whether it took any.
+  bool extend(const Indices& candidates, Matrix outside, const Vector& along, const Vector& squares,
               const Dependence& rows, double critical_value, Index most) {
-    outside.noalias() += own_ * cross(own_, whole);
-    outside -= basis_ * cross(basis_, outside);
+    outside.noalias() += own_ * along.transpose();
+    if (basis_.cols() > 0) outside.noalias() -= basis_ * cross(basis_, outside);
     const Index before = length(chosen_);
-    Eigen::ArrayXd least = kDistinct * whole.colwise().squaredNorm();
+    Eigen::ArrayXd least = kDistinct * squares;
     while (length(chosen_) <= most && !exact()) {
       const Eigen::ArrayXd sizes = outside.colwise().squaredNorm();
       const Eigen::ArrayXd gains =
@@ -44,7 +45,7 @@ class Predictor {
       residual_ = std::move(rest);
       basis_.conservativeResize(Eigen::NoChange, basis_.cols() + 1);
       basis_.rightCols(1) = axis;
-      outside -= axis * cross(axis, outside);
+      outside.noalias() -= axis * cross(axis, outside);
       chosen_.push_back(candidates[best]);
     }
     return length(chosen_) > before;
@@ -74,10 +75,16 @@ Confounders find_confounders(const Source& source, const Fit& fit, double critic
   const Term& term = fit.model.last();
   const Vector& root = problem.family->root_weights();
   const Index count = problem.controls.cols();
-  Matrix terms(problem.rows(), count + 1 + term.size());
+  Matrix terms(problem.rows(), count + 1 + term.width());
   terms.leftCols(count + 1) << problem.controls, Vector::Ones(problem.rows());
-  for (Index j = 0; j < term.size(); ++j) terms.col(count + 1 + j) = *term.variables[j].values;
-  terms.array().colwise() *= root.array();
+  write_values(term.variables, terms.rightCols(term.width()));
+  const auto weigh = [&](Matrix& columns) {
+    columns.array().colwise() *= root.array();
+    if (problem.absorbed) Demeaning(problem.absorbed, root, kExactFit).residualize(columns);
+  };
+  weigh(terms);
+  // Gains are measured against all the rows, though fixed effects have used some up.
+  critical_value /= 1 - static_cast<double>(problem.absorbed_rank()) / problem.rows();
   const Matrix inverse = gram(Cholesky(gram(terms)).inverse_root());
   const Matrix duals = terms * inverse;
 
@@ -85,7 +92,7 @@ Confounders find_confounders(const Source& source, const Fit& fit, double critic
   Indices open;
   for (Index k = 0; k < count; ++k) {
     predictors.emplace_back(duals.col(k));
-    open.push_back(k);
+    if (!duals.col(k).isZero(0)) open.push_back(k);
   }
   ColumnPool pool(source);
   for (Index keep = tuning::kLeaders; !open.empty(); keep *= 2) {
@@ -94,26 +101,40 @@ Confounders find_confounders(const Source& source, const Fit& fit, double critic
       query.vectors.col(k) = root.cwiseProduct(predictors[open[k]].residual().normalized());
     }
     const Ranking ranking = source.rank(std::move(query));
-    Indices still;
+    Indices still, wanted;
+    std::vector<Indices> lists(open.size());
     for (Index k = 0; k < length(open); ++k) {
       // Standardised columns have norm sqrt(n), so a score is about a t statistic. It understates
       // that of a column which the terms partly explain.
       const std::vector<Candidate>& leaders = ranking.leaders[k];
-      Indices candidates;
+      Indices& candidates = lists[k];
       for (const Candidate& leader : leaders) {
         const bool near = tuning::kDoubt * square(leader.score) > critical_value;
         if (near || !predictors[open[k]].chosen().empty()) candidates.push_back(leader.column);
       }
-      if (candidates.empty()) continue;
-      pool.hold(candidates);
-      Matrix whole(problem.rows(), length(candidates));
-      for (Index j = 0; j < whole.cols(); ++j) {
-        whole.col(j) =
-            root.cwiseProduct(*pool.variable(candidates[j], Outliers::kAsMeasured).values);
+      wanted.insert(wanted.end(), candidates.begin(), candidates.end());
+    }
+    // Controls often share their candidates, so each is projected once.
+    wanted = sorted(std::move(wanted));
+    pool.hold(wanted);
+    Matrix outside(problem.rows(), length(wanted));
+    write_values(pool.variables(wanted, Outliers::kAsMeasured), outside);
+    weigh(outside);
+    const Matrix with_duals = cross(outside, duals.leftCols(count));
+    const Vector squares = outside.colwise().squaredNorm();
+    outside.noalias() -= duals * cross(terms, outside);
+
+    for (Index k = 0; k < length(open); ++k) {
+      if (lists[k].empty()) continue;
+      Indices at;
+      for (const Index column : lists[k]) {
+        at.push_back(std::lower_bound(wanted.begin(), wanted.end(), column) - wanted.begin());
       }
       Predictor& predictor = predictors[open[k]];
-      const bool grew = predictor.extend(candidates, whole - duals * cross(terms, whole), whole,
-                                         *problem.dependence, critical_value, most_columns);
+      const bool grew =
+          predictor.extend(lists[k], outside(Eigen::placeholders::all, at),
+                           with_duals(at, open[k]) / duals.col(open[k]).norm(), squares(at),
+                           *problem.dependence, critical_value, most_columns);
       if (grew && length(predictor.chosen()) <= most_columns && !predictor.exact()) {
         still.push_back(open[k]);
       }
@@ -124,7 +145,7 @@ Confounders find_confounders(const Source& source, const Fit& fit, double critic
   Confounders found;
   for (Index k = 0; k < count; ++k) {
     const Indices& chosen = predictors[k].chosen();
-    if (length(chosen) > most_columns || predictors[k].exact()) {
+    if (length(chosen) > most_columns || (!chosen.empty() && predictors[k].exact())) {
       found.dense.push_back(k);
     } else {
       found.columns.insert(found.columns.end(), chosen.begin(), chosen.end());

@@ -15,9 +15,10 @@ bool settles(double statistic, const TestOptions& options) {
   return options.critical_value > 0 && statistic >= options.critical_value;
 }
 
-// The statistic of a curve of this degree, as that of a line which has all of the level.
-double less_degrees(double value, Index degree) {
-  return on_one_freedom(value, degree) + 2 * (degree - 1) * std::log(tuning::kDegreeShare);
+// The statistic of a category or a curve, as that of a line which has all of the level.
+double on_one_line(double value, Freedom freedom) {
+  return on_one_freedom(value, freedom.total()) +
+         2 * freedom.bends * std::log(tuning::kDegreeShare);
 }
 
 // For a variable with most of its spread in one unit. That unit's residual is the k-th largest with
@@ -37,20 +38,6 @@ double single_unit_pvalue(const Vector& a, const Vector& b, const Vector& residu
 }
 
 }  // namespace
-
-double from_t(double squared, double freedom) {
-  if (!(freedom > 0)) return 0;
-  return square((8 * freedom + 1) / (8 * freedom + 3)) * freedom * std::log1p(squared / freedom);
-}
-
-double on_one_freedom(double value, Index freedom) {
-  if (freedom <= 1) return value;
-  if (value <= freedom) return 0;
-  // Far out, the tail on m degrees is (x / 2)^(m / 2 - 1) exp(-x / 2) / Gamma(m / 2).
-  double gammas = freedom % 2 == 0 ? -std::log(kPi) : 0;
-  for (Index m = freedom - 2; m > 0; m -= 2) gammas += 2 * std::log(m / 2.0);
-  return std::clamp(value - (freedom - 1) * std::log(value / 2) + gammas, 0.0, value);
-}
 
 Problem for_testing(Problem problem, const Model& model, const TestOptions& options) {
   problem.whitens = true;
@@ -82,6 +69,17 @@ EntryTest::EntryTest(Problem problem, const Model& without, const TestOptions& o
       near_(problem_, without),
       residual_(near_.outside(near_.residual)) {}
 
+// Under fixed effects, a unit in which the variable is constant says nothing of it.
+Indices EntryTest::informative(const Eigen::ArrayXd& squares) const {
+  const double least = problem_.absorbed ? kDistinct * squares.mean() : -1;
+  Indices units;
+  units.reserve(squares.size());
+  for (Index k = 0; k < squares.size(); ++k) {
+    if (squares[k] > least) units.push_back(k);
+  }
+  return units;
+}
+
 EntryTest::TTest EntryTest::t_test(const Vector& change, const Dependence& dependence) const {
   const Vector whole = near_.working.weighed(change), u = near_.outside(whole);
   if (!(u.squaredNorm() > kDistinct * whole.squaredNorm())) return {};
@@ -97,39 +95,51 @@ EntryTest::TTest EntryTest::t_test(const Vector& change, const Dependence& depen
     const Matrix inside = dependence.pool(u.asDiagonal() * near_.jacobian.values);
     used = (near_.factor.whiten(inside.transpose()).colwise().squaredNorm() * per_size.matrix())(0);
   }
-  const double free = sizes.size() - used, total = sizes.sum(), explained = square(scores.sum());
+  if (problem_.absorbed) used += 1.0 * problem_.absorbed->crossed_rank() * sizes.size() / u.size();
+  const double units = length(informative(sizes));
+  const double free = units * (1 - used / sizes.size()), total = sizes.sum(),
+               explained = square(scores.sum());
   if (free <= 1) return {};
   const Eigen::ArrayXd misses = (scores - scores.sum() / total * sizes).square();
   const double rounding = square(kExactFit) * explained + std::numeric_limits<double>::min();
   const double classical = total * (misses * per_size).sum() / (free - 1);
-  const double robust = (misses / (1 - sizes / total).max(kExactFit)).sum() * sizes.size() / free;
+  const double robust = (misses / (1 - sizes / total).max(kExactFit)).sum() * units / free;
   const double sandwich = explained / (robust + rounding);
   const double effective = std::min(square(total) / sizes.square().sum(), free);
   return {from_t(explained / (classical + rounding), free - 1), from_t(sandwich, effective - 1),
-          sandwich, free / sizes.size()};
+          sandwich, free, units};
 }
 
 Vector EntryTest::unpredicted(const Vector& x) const {
+  const auto within = [&](Matrix columns) {
+    if (problem_.absorbed) {
+      Demeaning(problem_.absorbed, Vector::Ones(x.size()), kDistinct).residualize(columns);
+    }
+    return columns;
+  };
   const auto whitened = [&](Matrix columns) {
     problem_.dependence->whiten(near_.working.whitening, columns);
     return columns;
   };
   if (columns_.size() == 0) {
     const Index first = problem_.controls.cols() + 1;
-    columns_.resize(x.size(), first + model_.last().size());
+    columns_.resize(x.size(), first + model_.last().width());
     columns_.leftCols(first) << Vector::Ones(x.size()), problem_.controls;
-    for (Index j = first; j < columns_.cols(); ++j) {
-      columns_.col(j) = *model_.last().variables[j - first].values;
-    }
+    write_values(model_.last().variables, columns_.rightCols(model_.last().width()));
+    columns_ = within(std::move(columns_));
     columns_factor_ = Cholesky(gram(whitened(columns_)));
   }
-  Vector twice = whitened(x);
+  const Vector own = within(x);
+  Vector twice = whitened(own);
   problem_.dependence->whiten_transposed(near_.working.whitening, twice);
-  return x - columns_ * columns_factor_.solve(cross(columns_, twice));
+  return own - columns_ * columns_factor_.solve(cross(columns_, twice));
 }
 
-Evidence EntryTest::of(const Vector& x) const {
-  return of(x, near_.jacobian.slope.cwiseProduct(x), 1);
+Evidence EntryTest::of(const MatrixView& x) const {
+  if (x.cols() == 1) return of(x, near_.jacobian.slope.cwiseProduct(x.col(0)), {});
+  const Linearization::Extension step = near_.extension(x);
+  const Vector scored = x * step.coefs;
+  return of(scored, near_.jacobian.slope.cwiseProduct(scored), {std::max<Index>(step.rank - 1, 0)});
 }
 
 double EntryTest::t_statistic(const Vector& term) const {
@@ -141,7 +151,7 @@ double EntryTest::t_statistic(const Vector& term) const {
   return least;
 }
 
-Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom) const {
+Evidence EntryTest::of(const Vector& x, const Vector& change, Freedom freedom) const {
   Evidence least{kInfinity, kInfinity, 0};
   for (const Dependence* pooling : problem_.dependence->poolings()) {
     const Evidence own = of(x, change, freedom, *pooling);
@@ -151,39 +161,56 @@ Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom) con
   return least;
 }
 
-Evidence EntryTest::of(const Vector& x, const Vector& change, Index freedom,
+Evidence EntryTest::of(const Vector& x, const Vector& change, Freedom freedom,
                        const Dependence& dependence) const {
-  const auto adjusted = [&](double value) { return less_degrees(value, freedom); };
   const TTest t = t_test(change, dependence);
-  Evidence evidence{0, on_one_freedom(t.sandwich, freedom)};
+  // Bartlett's correction, for the units that scoring the levels has used up.
+  const double left = t.free > freedom.levels + 1 ? 1 - freedom.levels / (2 * t.free) : 0;
+  const auto adjusted = [&](double value) { return on_one_line(left * value, freedom); };
+  Evidence evidence{0, on_one_freedom(left * t.sandwich, freedom.total())};
   if (options_.t_test) evidence.statistic = adjusted(std::min(t.classical, t.robust));
   if (!options_.permutation_test || settles(evidence.statistic, options_)) return evidence;
   if (adjusted(t.classical) < options_.critical_value / tuning::kDoubt) return evidence;
 
   // Each unit's score is the product of its size of x, signed, and of its residual along x.
   Vector own = unpredicted(x);
-  const Vector scores = dependence.pool(
-      near_.working.weighed(near_.jacobian.slope.cwiseProduct(own)).cwiseProduct(residual_));
+  Vector moved = near_.jacobian.slope.cwiseProduct(own);
+  // Projecting again would not change the sum, but would mix the rows.
+  moved = problem_.dependence->independent() ? moved.cwiseProduct(near_.working.root)
+                                             : near_.working.weighed(moved);
+  const Vector scores = dependence.pool(moved.cwiseProduct(residual_));
   problem_.dependence->whiten(near_.working.whitening, own);
-  const Eigen::ArrayXd sizes = dependence.pool(own.cwiseAbs2()).cwiseSqrt();
-  const Eigen::ArrayXd a = (dependence.pool(own).array() < 0).select(-sizes, sizes);
-  const Eigen::ArrayXd b = (sizes > 0).select(scores.array() / a, 0);
-  const double permuted = t.free_share * permutation_statistic(a, b);
+  const Eigen::ArrayXd squares = dependence.pool(own.cwiseAbs2()), sums = dependence.pool(own);
+  const Indices units = informative(squares);
+  if (units.empty()) return evidence;
+  Vector a = squares(units).sqrt(), b(a.size());
+  for (Index k = 0; k < a.size(); ++k) {
+    // A unit's sum is zero if it has a fixed effect, and then either sign will do.
+    const double sum = sums[units[k]];
+    if (square(sum) > kDistinct * square(a[k]) ? sum < 0 : k % 2 == 1) a[k] = -a[k];
+    b[k] = a[k] != 0 ? scores[units[k]] / a[k] : 0;
+  }
+  const double permuted = t.free / t.units * permutation_statistic(a, b);
   evidence.statistic = std::max(evidence.statistic, adjusted(permuted));
   // A fitted curve is furthest out where it chose to be, so only a column has this test.
-  if (freedom == 1 && evidence.statistic < options_.critical_value &&
+  if (freedom.total() == 1 && evidence.statistic < options_.critical_value &&
       t.classical >= options_.critical_value) {
     const Vector plain = dependence.pool(residual_.cwiseQuotient(near_.working.root));
-    evidence.single_unit = single_unit_pvalue(a, b, plain);
+    evidence.single_unit = single_unit_pvalue(a, b, plain(units));
   }
   return evidence;
 }
 
 Evidence EntryTest::of(const Model& with, Index position) const {
   const Term& term = with.last();
-  const Vector& x = *term.variables[position].values;
+  const Matrix& x = *term.variables[position].values;
+  // The levels of a lone category fit any curve.
+  if (term.size() == 1 && x.cols() > 1) return of(x);
   if (term.size() > 1) {
-    Evidence evidence = of(x, with.eta - model_.eta, 1);
+    const Index first = width_of({term.variables.begin(), term.variables.begin() + position});
+    const Vector scored =
+        x.cols() > 1 ? Vector(x * term.theta.segment(first, x.cols())) : Vector(x);
+    Evidence evidence = of(scored, with.eta - model_.eta, {x.cols() - 1});
     evidence.statistic = std::max(evidence.statistic - options_.refit_handicap, 0.0);
     if (!settles(evidence.statistic, options_) || evidence.sandwich < tuning::kMeanCheck) {
       evidence.merge(of(x));
@@ -193,7 +220,7 @@ Evidence EntryTest::of(const Model& with, Index position) const {
   // Without its only variable the index is gone, so the whole curve is on trial, or the line.
   const Vector curve = term.link.evaluate(term.z);
   Evidence evidence = of(x);
-  evidence.merge(of(curve, curve, term.link.degree()));
+  evidence.merge(of(curve, curve, {0, std::max<Index>(term.link.degree() - 1, 0)}));
   return evidence;
 }
 
@@ -205,7 +232,7 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
   if (settles(first.statistic / tuning::kDoubt, options)) return first;
   const Model refitted = rough.refit(problem, tuning::kSteps);
   Evidence evidence =
-      rough.last().size() < 2 ? first : EntryTest(problem, refitted, options).of(model, position);
+      rough.last().width() < 2 ? first : EntryTest(problem, refitted, options).of(model, position);
   if (!problem.whitens || problem.dependence->independent()) return evidence;
 
   // Without a variable that cointegrates, the residuals have a unit root, and differences show
@@ -216,7 +243,8 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
   larger.whitening = WorkingProblem(problem, model.eta).whitening;
   Evidence other = EntryTest(larger, refitted, options).of(model, position);
   const Index bends = rough.last().size() > 0 ? 0 : model.last().link.degree() - 1;
-  const double ratio = less_degrees((refitted.misfit - model.misfit) / 2, bends + 1);
+  const Index levels = model.last().variables[position].width() - 1;
+  const double ratio = on_one_line((refitted.misfit - model.misfit) / 2, {levels, bends});
   if (ratio >= options.critical_value)
     evidence.merge({std::min(other.statistic, ratio), other.sandwich});
   return evidence;

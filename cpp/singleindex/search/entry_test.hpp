@@ -1,5 +1,6 @@
 #pragma once
 
+#include "singleindex/base/tails.hpp"
 #include "singleindex/model/linearization.hpp"
 #include "singleindex/model/refine.hpp"
 #include "singleindex/search/options.hpp"
@@ -35,6 +36,14 @@ struct TestOptions {
 // the noise grows with the mean.
 Problem for_testing(Problem problem, const Model& model, const TestOptions& options);
 
+// The parameters that were fitted to find a direction, beyond its one coefficient.
+struct Freedom {
+  Index levels = 0;
+  Index bends = 0;
+
+  Index total() const { return 1 + levels + bends; }
+};
+
 // Judges variables that a fitted model lacks, each by its own score. The rows are whitened by the
 // model's residuals, and scores are pooled over the units of the problem's Dependence.
 //
@@ -51,10 +60,12 @@ class EntryTest {
 
   const Linearization& near() const { return near_; }
 
-  // For a step of the index towards x.
-  Evidence of(const Vector& x) const;
-  // For x, where a refit with it has changed the predictor by `change`, using `freedom` parameters.
-  Evidence of(const Vector& x, const Vector& change, Index freedom) const;
+  // For a step of the index towards a column, or towards the best scoring of a category's levels.
+  Evidence of(const MatrixView& x) const;
+
+  // For x, where a refit with it has changed the predictor by `change`.
+  Evidence of(const Vector& x, const Vector& change, Freedom freedom) const;
+
   // The same for the model with the variable at `position` in it.
   Evidence of(const Model& with, Index position) const;
   // The t test alone, for any further term of the predictor.
@@ -63,11 +74,12 @@ class EntryTest {
  private:
   struct TTest {
     double classical = 0, robust = 0, sandwich = 0;
-    double free_share = 0;  // Of the units, once the model has used some up.
+    double free = 0, units = 1;  // How many units the model leaves free, and of how many.
   };
 
+  Indices informative(const Eigen::ArrayXd& squares) const;
   TTest t_test(const Vector& change, const Dependence& pooling) const;
-  Evidence of(const Vector& x, const Vector& change, Index freedom,
+  Evidence of(const Vector& x, const Vector& change, Freedom freedom,
               const Dependence& pooling) const;
   Vector unpredicted(const Vector& x) const;
 
@@ -87,11 +99,5 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
 
 // The statistic of each variable, given the others.
 Vector test_statistics(const Fit& fit, const TestOptions& options);
-
-// The chi-squared value with the tail of this squared t, by Wallace's (1959) approximation.
-double from_t(double squared, double freedom);
-
-// The value on one degree of freedom whose tail matches that of `value` on several.
-double on_one_freedom(double value, Index freedom);
 
 }  // namespace singleindex

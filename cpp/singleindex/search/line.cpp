@@ -15,9 +15,9 @@ constexpr double kSettled = 0.1;
 Fit fit_line(const Problem& problem, const Variables& variables) {
   // As controls, the variables are fitted by reweighted least squares with no index to turn.
   Problem linear = problem;
-  const Index first = problem.controls.cols(), size = length(variables);
+  const Index first = problem.controls.cols(), size = width_of(variables);
   linear.controls.conservativeResize(Eigen::NoChange, first + size);
-  for (Index j = 0; j < size; ++j) linear.controls.col(first + j) = *variables[j].values;
+  write_values(variables, linear.controls.rightCols(size));
   Model model = Model::constant(linear);
   Problem plain = problem;
   if (const SharedFamily unpenalized = problem.family->without_prior()) {
@@ -48,7 +48,7 @@ double linearity_pvalue(const Fit& line, const Model& curve) {
   const Index bends = std::max<Index>(term.link.degree() - 1, 1);
   const double fitted = test.t_statistic(curve.eta - line.model.eta);
   statistic =
-      std::max(statistic, on_one_freedom(fitted, bends + term.size() - 1) - bends * std::log(4));
+      std::max(statistic, on_one_freedom(fitted, bends + term.width() - 1) - bends * std::log(4));
   return std::min(3 * std::erfc(std::sqrt(statistic / 2)), 1.0);
 }
 

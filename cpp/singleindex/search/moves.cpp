@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "singleindex/base/cross.hpp"
+#include "singleindex/base/tails.hpp"
 #include "singleindex/search/options.hpp"
 #include "singleindex/search/tuning.hpp"
 
@@ -30,10 +31,30 @@ Indices best_positions(Vector gains, Index count) {
   return best;
 }
 
-Vector appended(const Vector& theta, double value) {
-  Vector longer(theta.size() + 1);
-  longer << theta, value;
+Vector appended(const Vector& theta, const VectorView& more) {
+  Vector longer(theta.size() + more.size());
+  longer << theta, more;
   return longer;
+}
+
+Variables single_columns(Variables variables) {
+  const auto is_wide = [](const Variable& variable) { return variable.width() > 1; };
+  variables.erase(std::remove_if(variables.begin(), variables.end(), is_wide), variables.end());
+  return variables;
+}
+
+std::vector<Move> category_moves(const Problem& problem, const Model& model,
+                                 const Linearization& near, const Variables& candidates) {
+  std::vector<Move> moves;
+  const double unit = problem.family->dispersion(near.residual.squaredNorm());
+  for (const Variable& variable : candidates) {
+    if (variable.width() == 1) continue;
+    const auto [coefs, gain, rank, step] = near.extension(*variable.values);
+    if (!(gain > 0)) continue;
+    moves.push_back({variable, unit * on_one_freedom(gain / unit, rank),
+                     appended(model.last().theta + near.index_steps(step).back(), coefs)});
+  }
+  return moves;
 }
 
 }  // namespace
@@ -72,16 +93,18 @@ bool is_narrow(const Source& source) { return source.cols() <= 2 * tuning::kShor
 Indices other_columns(const Source& source, const Indices& support) {
   Indices columns;
   for (Index j = 0; j < source.cols(); ++j) {
-    if (!contains(support, j)) columns.push_back(j);
+    if (!contains(support, j) && source.options().levels.count(j) == 0) columns.push_back(j);
   }
   return columns;
 }
 
-std::vector<Move> tangent_moves(const Model& model, const Linearization& near,
-                                const Variables& candidates, Index count) {
+std::vector<Move> tangent_moves(const Problem& problem, const Model& model,
+                                const Linearization& near, const Variables& variables,
+                                Index count) {
+  const Variables candidates = single_columns(variables);
   Matrix u(near.residual.size(), length(candidates));
   for (Index j = 0; j < u.cols(); ++j) {
-    u.col(j) = near.jacobian.slope.cwiseProduct(*candidates[j].values);
+    u.col(j) = near.jacobian.slope.cwiseProduct(candidates[j].values->col(0));
   }
   near.working.weigh(u);
   const Matrix inside = near.factor.whiten(cross(near.jacobian.values, u));
@@ -92,12 +115,16 @@ std::vector<Move> tangent_moves(const Model& model, const Linearization& near,
     outside[j] = whole - inside.col(j).squaredNorm();
     gains[j] = outside[j] > kDistinct * whole ? square(scores[j]) / outside[j] : 0;
   }
-  std::vector<Move> moves;
+  std::vector<Move> moves = category_moves(problem, model, near, variables);
   for (const Index j : best_positions(gains, count)) {
     const double coef = scores[j] / outside[j];
     const Vector change = near.index_steps(near.coordinates - coef * inside.col(j)).back();
-    moves.push_back({candidates[j], gains[j], appended(model.last().theta + change, coef)});
+    moves.push_back({candidates[j], gains[j],
+                     appended(model.last().theta + change, Vector::Constant(1, coef))});
   }
+  std::stable_sort(moves.begin(), moves.end(),
+                   [](const Move& a, const Move& b) { return a.gain > b.gain * (1 + kTie); });
+  moves.resize(std::min(count, length(moves)));
   return moves;
 }
 
@@ -105,7 +132,8 @@ std::vector<Move> tangent_moves(const Model& model, const Linearization& near,
 // h_{k-j}(z) h_j(x). So the response's moments with h_i(z) h_j(x) give the link's coefficients,
 // and the variance they explain, at every angle.
 std::vector<Move> turning_moves(const Problem& problem, const Model& model,
-                                const Variables& candidates, Index count) {
+                                const Variables& variables, Index count) {
+  const Variables candidates = single_columns(variables);
   const double n = problem.rows(), root2 = std::sqrt(2.0), root3 = std::sqrt(3.0);
   const Term& term = model.last();
   const Vector z = standardized_index(term);
@@ -120,7 +148,7 @@ std::vector<Move> turning_moves(const Problem& problem, const Model& model,
   with_x.col(0) = moment_weights(problem.family->response() - model.eta);
   with_x.col(1) = with_x.col(0).cwiseProduct(z);
   with_x.col(2) = with_x.col(0).cwiseProduct(with_z.col(1));
-  const Vector signal = moment_weights(model.eta - problem.controls * model.control_coefs);
+  const Vector signal = moment_weights(model.eta - model.controls_part(problem));
   Vector own = cross(with_z, signal + with_x.col(0));
   if (term.size() == 0) own.setZero();
 
@@ -128,7 +156,7 @@ std::vector<Move> turning_moves(const Problem& problem, const Model& model,
   Matrix x(problem.rows(), size);
   Vector overlap(size), spread(size);
   for (Index j = 0; j < size; ++j) {
-    const Vector& column = *candidates[j].values;
+    const auto column = candidates[j].values->col(0);
     overlap[j] = (w * z.array() * column.array()).mean();
     x.col(j) = column - overlap[j] * z;
     spread[j] = std::sqrt((w * x.col(j).array().square()).mean());
@@ -166,7 +194,8 @@ std::vector<Move> turning_moves(const Problem& problem, const Model& model,
   for (const Index j : best_positions(gains, count)) {
     const double on_x = sines[j] / spread[j];
     const double on_z = std::sqrt(1 - square(sines[j])) - on_x * overlap[j];
-    moves.push_back({candidates[j], gains[j], appended(on_z * per_z * term.theta, on_x)});
+    moves.push_back(
+        {candidates[j], gains[j], appended(on_z * per_z * term.theta, Vector::Constant(1, on_x))});
   }
   return moves;
 }

@@ -17,18 +17,20 @@ void append_leaders(const std::vector<Candidate>& leaders, const Indices& suppor
 
 // Whether the columns are so few that all of them make a shortlist, with no pass.
 bool is_narrow(const Source& source);
+// Not the categories, which passes skip too.
 Indices other_columns(const Source& source, const Indices& support);
 
 struct Move {
   Variable variable;
-  double gain;   // The expected fall in deviance.
+  double gain;   // The expected fall in deviance; a category's, as worth on one degree of freedom.
   Vector theta;  // The model's coefficients, then the new variable's.
 };
 
 // The best moves by the tangent score (u'r)² / |u outside the Jacobian|², u = g'(z) x. This is one
 // Gauss-Newton step: sharp when the link is about right. Candidates ascend.
-std::vector<Move> tangent_moves(const Model& model, const Linearization& near,
-                                const Variables& candidates, Index count);
+std::vector<Move> tangent_moves(const Problem& problem, const Model& model,
+                                const Linearization& near, const Variables& candidates,
+                                Index count);
 
 // The best moves by turning z towards x and fitting a new cubic link by least squares, which
 // Hermite's addition formula gives in closed form. This works while the link is poorly known.

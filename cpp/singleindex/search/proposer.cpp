@@ -5,7 +5,7 @@
 namespace singleindex {
 
 State Workspace::from_root(const Indices& columns, const Vector& theta) const {
-  Vector padded = Vector::Zero(root.size() + theta.size());
+  Vector padded = Vector::Zero(root.width() + theta.size());
   padded.tail(theta.size()) = theta;
   return stepper().extend(root, pool.variables(columns, Outliers::kWinsorized), padded);
 }

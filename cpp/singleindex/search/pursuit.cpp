@@ -67,8 +67,12 @@ Matrix linear_design(const Workspace& search, const WorkingProblem& working, con
                      const Vector& response) {
   const Problem& problem = search.problem();
   search.pool.hold(columns);
-  Matrix design(problem.rows(), problem.controls.cols() + length(columns) + 2);
-  design << Vector::Ones(problem.rows()), problem.controls, search.pool.matrix(columns), response;
+  const Variables variables = search.pool.variables(columns, Outliers::kWinsorized);
+  const Index first = problem.controls.cols() + 1, width = width_of(variables);
+  Matrix design(problem.rows(), first + width + 1);
+  design.leftCols(first) << Vector::Ones(problem.rows()), problem.controls;
+  write_values(variables, design.middleCols(first, width));
+  design.rightCols(1) = response;
   working.weigh(design);
   return design;
 }
@@ -82,8 +86,12 @@ class Pursuit final : public Proposer {
   bool needed(const Workspace& search) const override {
     const Model& model = search.selected.model;
     Indices columns = search.selected.support();
-    const Index fixed = search.problem().controls.cols() + 1 + length(columns);
-    const Indices listed = search.stepwise.shortlist(search.selected);
+    const Index fixed = search.problem().controls.cols() + 1 + search.selected.width();
+    Indices listed = search.stepwise.shortlist(search.selected);
+    const auto is_category = [&](Index column) {
+      return search.source.options().levels.count(column);
+    };
+    listed.erase(std::remove_if(listed.begin(), listed.end(), is_category), listed.end());
     if (length(listed) < tuning::kLeaders) return false;
     columns.insert(columns.end(), listed.begin(), listed.end());
     const WorkingProblem working(search.problem(), model.eta);
@@ -97,14 +105,23 @@ class Pursuit final : public Proposer {
   std::optional<State> propose(const Workspace& search) const override {
     const Problem& problem = search.problem();
     const Index rows = problem.rows(), included = search.root.size();
-    const Index first = problem.controls.cols() + 1, fixed = first + included;
+    // The included variables and the selected categories stay, and come first.
+    Variables staying;
+    Indices kept_columns, columns;
+    for (const Variable& variable : search.selected.model.last().variables) {
+      const bool stays = variable.width() > 1 || contains(search.options.include, variable.column);
+      (stays ? kept_columns : columns).push_back(variable.column);
+      if (stays) staying.push_back(variable);
+    }
+    columns.insert(columns.begin(), kept_columns.begin(), kept_columns.end());
+    const Index first = problem.controls.cols() + 1, fixed = first + width_of(staying);
     // About as many variables as so many rows can find among so many columns.
     const double findable = rows / (2 + 2 * std::log1p(1.0 * search.source.cols() / rows));
-    const Index size = std::min<Index>(findable, search.options.max_features - included);
+    const Index size = std::min<Index>(findable, search.options.max_features - length(staying));
     if (size < 1) return {};
 
     const WorkingProblem working(problem, search.selected.model.eta);
-    Indices columns = search.selected.support(), best;
+    Indices best;
     Vector residual = working.weighed(working.residual), best_theta;
     double least = kInfinity, previous = kInfinity;
     for (int round = 0; round < tuning::kSteps; ++round) {
@@ -115,8 +132,10 @@ class Pursuit final : public Proposer {
       Elimination fit(design, fixed);
       const Indices all = columns;
       const auto left = [&] {
-        Indices kept;
-        for (Index k = first; k < length(fit.terms); ++k) kept.push_back(all[fit.terms[k] - first]);
+        Indices kept = kept_columns;
+        for (Index k = fixed; k < length(fit.terms); ++k) {
+          kept.push_back(all[fit.terms[k] - fixed + length(staying)]);
+        }
         return kept;
       };
       while (fit.removable() > size) fit.remove_weakest();
@@ -132,7 +151,7 @@ class Pursuit final : public Proposer {
         if (criterion >= least) continue;
         least = criterion;
         best = left();
-        best_theta = fit.coefs.tail(length(best));
+        best_theta = fit.coefs.tail(length(fit.terms) - first);
       }
       const bool saw_all = length(all) == search.source.cols();
       if (saw_all || misfit > std::exchange(previous, misfit) - search.options.penalty) break;

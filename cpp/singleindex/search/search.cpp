@@ -15,7 +15,8 @@ Vector net_response(const Source& source, const Problem& problem) {
   const Vector& y = problem.family->response();
   if (!problem.family->traits().additive) return y;
   Vector net = y;
-  if (problem.controls.cols() > 0) net -= problem.controls * Model::constant(problem).control_coefs;
+  if (problem.controls.cols() > 0 || problem.absorbed)
+    net -= Model::constant(problem).controls_part(problem);
   const bool explained = (net.array() - net.mean()).square().mean() <= kExactFit;
   return explained ? Vector(Vector::Zero(y.size())) : net;
 }
@@ -70,10 +71,14 @@ class Search {
 
   SearchResult confirm(const Indices& columns, const Vector& theta, Index degree) {
     pool_.hold(columns);
+    require(width_of(pool_.variables(columns, Outliers::kWinsorized)) == theta.size(),
+            "the columns must match theta");
     const Indices added(columns.begin() + root_.size(), columns.end());
     const State start =
         stepwise_.stepper().extend(root_, pool_.variables(added, Outliers::kWinsorized), theta);
-    return result(selector_.decide({start, start.trail}, theta, degree), SearchStop::kExhausted,
+    Selection selection = selector_.decide({start, start.trail}, theta, degree);
+    const bool decisive = is_decisive(selection.robust.state, root_, options_);
+    return result(std::move(selection), decisive ? SearchStop::kDecisive : SearchStop::kExhausted,
                   "given");
   }
 
@@ -142,9 +147,9 @@ SearchResult index_search(const Source& source, const Problem& problem,
 
 SearchResult confirm(const Source& source, const Problem& problem, const SearchOptions& options,
                      const Indices& columns, const Vector& theta, Index degree) {
-  require(length(columns) == theta.size() && columns.size() >= options.include.size() &&
+  require(columns.size() >= options.include.size() &&
               std::equal(options.include.begin(), options.include.end(), columns.begin()),
-          "the columns must match theta, and begin with the included ones");
+          "the columns must begin with the included ones");
   return Search(source, problem, options).confirm(columns, theta, degree);
 }
 

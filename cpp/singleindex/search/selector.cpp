@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "singleindex/model/fill.hpp"
 #include "singleindex/search/tuning.hpp"
 
 namespace singleindex {
@@ -20,7 +21,8 @@ Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
   problem_.tolerance = tuning::kTolerance;
 }
 
-Fit Selector::fit_measured(const Variables& variables, const Vector& theta, Index degree) const {
+Fit Selector::fit_measured(const Variables& given, const Vector& theta, Index degree) const {
+  const Variables variables = completed(given, problem_);
   RefineOptions how;
   how.highest_degree = options_.highest_degree;
   how.start_degree = degree;
@@ -82,8 +84,7 @@ Indices Selector::weakest_first(const State& state) const {
   Indices positions(state.size() - length(options_.include));
   std::iota(positions.begin(), positions.end(), length(options_.include));
   if (length(positions) < 2) return positions;
-  const Model& model = state.model;
-  const Vector wald = model.linearize(stepwise_.stepper().problem()).wald(model.last().theta);
+  const Vector wald = stepwise_.stepper().wald(state);
   std::stable_sort(positions.begin(), positions.end(),
                    [&](Index a, Index b) { return wald[a] < wald[b]; });
   return positions;
@@ -97,7 +98,7 @@ bool Selector::drop_failing(Selection& selection) const {
     const auto& [problem, model] = selection.measured;
     const Term rest = model.drop(problem, position, model.last().shape).last();
     selection.measured = fit_measured(rest.variables, rest.theta, model.last().shape.degree);
-    State smaller = stepper.drop(state, position);
+    State smaller = stepper.completed(stepper.drop(state, position));
     selection.robust = {smaller, smaller.trail};
     return true;
   }
@@ -134,8 +135,8 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
   std::map<Index, double> scores;
   const auto screen = [&](const Problem& fitted, const Model& at, const EntryTest& test,
                           Outliers outliers) {
-    for (const Move& move : tangent_moves(at, test.near(), pool_.variables(candidates, outliers),
-                                          length(candidates))) {
+    for (const Move& move : tangent_moves(
+             fitted, at, test.near(), pool_.variables(candidates, outliers), length(candidates))) {
       const double left = std::max(test.near().residual.squaredNorm() - move.gain, 0.0);
       const double score = move.gain / fitted.family->dispersion(left);
       if (score < options_.penalty / tuning::kDoubt) break;
@@ -152,34 +153,38 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
   const auto first = std::find_if(ordered.begin(), ordered.end(), [&](const Candidate& candidate) {
     const Index column = candidate.column;
     const Evidence measured = on_measured.of(*pool_.variable(column, Outliers::kAsMeasured).values);
-    return (moves_mean(measured) || moves_mean(on_measured.of(pool_[column]))) &&
-           (passes(measured, column) || on_robust.of(pool_[column]).statistic >= options_.penalty);
+    const auto winsorized = pool_.variable(column, Outliers::kWinsorized).values;
+    return (moves_mean(measured) || moves_mean(on_measured.of(*winsorized))) &&
+           (passes(measured, column) || on_robust.of(*winsorized).statistic >= options_.penalty);
   });
   const Index best = first == ordered.end() ? -1 : first->column;
   selection.robust.capped = best >= 0 && state.size() >= options_.max_features;
   if (best < 0 || selection.robust.capped) return -1;
 
-  const auto step = [&](const Model& at, const EntryTest& test, Outliers outliers) {
+  const auto step = [&, &problem = problem](const Model& at, const EntryTest& test,
+                                            Outliers outliers) {
     const Variable variable = pool_.variable(best, outliers);
-    const std::vector<Move> moves = tangent_moves(at, test.near(), {variable}, 1);
+    const std::vector<Move> moves = tangent_moves(problem, at, test.near(), {variable}, 1);
     if (!moves.empty()) return moves[0];
-    Move idle{variable, 0, Vector::Zero(at.last().size() + 1)};
-    idle.theta.head(at.last().size()) = at.last().theta;
+    Move idle{variable, 0, Vector::Zero(at.last().width() + variable.width())};
+    idle.theta.head(at.last().width()) = at.last().theta;
     return idle;
   };
   const Move move = step(model, on_measured, Outliers::kAsMeasured);
   Variables variables = model.last().variables;
   variables.push_back(move.variable);
-  State larger = stepper.add_best(state, {step(state.model, on_robust, Outliers::kWinsorized)});
+  State larger = stepper.completed(
+      stepper.add_best(state, {step(state.model, on_robust, Outliers::kWinsorized)}));
   selection.measured = fit_measured(variables, move.theta, model.last().shape.degree);
   selection.robust = {larger, larger.trail};
   return best;
 }
 
 Selection Selector::decide(Proposal proposal, Vector theta, Index degree) {
+  proposal.state = stepwise_.stepper().completed(std::move(proposal.state));
   if (!problem_.dependence->independent() && options_.uses("set check")) {
     proposal = supported_part(std::move(proposal));
-    if (proposal.state.size() < theta.size()) theta = proposal.state.model.last().theta;
+    if (proposal.state.width() < theta.size()) theta = proposal.state.model.last().theta;
   }
   const Indices proposed = proposal.state.support();
   pool_.hold(proposed);

@@ -25,7 +25,7 @@ class Selector {
   Selection decide(Proposal proposal, Vector theta, Index degree);
 
  private:
-  Fit fit_measured(const Variables& variables, const Vector& theta, Index degree) const;
+  Fit fit_measured(const Variables& given, const Vector& theta, Index degree) const;
   bool moves_mean(const Evidence& measured) const;
   bool passes(const Evidence& evidence, Index column) const;
   bool holds(const Selection& selection, Index position) const;

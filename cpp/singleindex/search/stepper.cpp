@@ -1,5 +1,7 @@
 #include "singleindex/search/stepper.hpp"
 
+#include "singleindex/base/tails.hpp"
+#include "singleindex/model/fill.hpp"
 #include "singleindex/search/tuning.hpp"
 
 namespace singleindex {
@@ -14,17 +16,22 @@ Stepper::Stepper(Problem problem, const SearchOptions& options, TieCorrection ti
                                       : std::min(highest_degree, options.highest_degree)},
       degrees_{std::max<Index>(options.fixed_degree, 1), degree_penalty} {}
 
-// A variable costs one parameter: the first takes the link's slope, the others turn the index.
+// A column costs one parameter: the first takes the link's slope, the others turn the index.
 State Stepper::record(Model model, std::vector<Step> trail, Index column, bool added) const {
-  const Index size = model.last().size(), controls = problem_.controls.cols();
+  const Index size = model.last().width(),
+              controls = problem_.controls.cols() + problem_.absorbed_rank();
   const Index bends = size > 0 ? model.last().shape.degree - 1 : 0;
   // n log RSS overstates the evidence as parameters use up units (Bartlett's correction).
   const double units = problem_.dependence->units(problem_.rows());
   const double share = units / problem_.rows();
   const double correction =
       units / std::max(units - 1 - share * controls - (1 + size + bends) / 2.0, 1.0);
-  const double criterion = constant_.misfit - ties_(constant_.misfit - model.misfit) +
-                           correction * (options_.penalty * size + degrees_.penalty * bends);
+  double penalty = degrees_.penalty * bends;
+  for (const Variable& variable : model.last().variables) {
+    penalty += on_freedom(options_.penalty, variable.width());
+  }
+  const double criterion =
+      constant_.misfit - ties_(constant_.misfit - model.misfit) + correction * penalty;
   trail.push_back({column, added, model.deviance, 1 + controls + size + bends, criterion});
   return {std::move(model), criterion, std::move(trail)};
 }
@@ -37,13 +44,13 @@ State Stepper::start(const Variables& variables, const Vector& theta) const {
 
 std::vector<Move> Stepper::moves(const State& state, const Linearization& near,
                                  const Variables& candidates, Index each) const {
-  std::vector<Move> all = tangent_moves(state.model, near, candidates, each);
+  std::vector<Move> all = tangent_moves(problem_, state.model, near, candidates, each);
   if (!options_.uses("turning moves")) return all;
   for (Move& move : turning_moves(problem_, state.model, candidates, each)) {
     const auto repeats = [&](const Move& known) {
-      const double cosine = known.theta.normalized().dot(move.theta.normalized());
       return known.variable.column == move.variable.column &&
-             std::abs(cosine) > tuning::kSameDirection;
+             std::abs(known.theta.normalized().dot(move.theta.normalized())) >
+                 tuning::kSameDirection;
     };
     if (std::none_of(all.begin(), all.end(), repeats)) all.push_back(std::move(move));
   }
@@ -57,7 +64,7 @@ State Stepper::add(const State& state, const Move& move) const {
 
 State Stepper::extend(State state, const Variables& variables, const Vector& theta) const {
   for (const Variable& variable : variables) {
-    state = add(state, {variable, 0, theta.head(state.size() + 1)});
+    state = add(state, {variable, 0, theta.head(state.width() + variable.width())});
   }
   return refit(std::move(state), tuning::kSteps);
 }
@@ -85,7 +92,7 @@ State Stepper::drop(const State& state, Index position) const {
 
 State Stepper::refit(State state, int max_steps) const {
   Model model = std::move(state.model);
-  for (bool changed = model.last().size() > 1; changed;) {
+  for (bool changed = model.last().width() > 1; changed;) {
     const double before = model.misfit;
     const Index degree = model.last().shape.degree;
     model = model.refit(problem_, max_steps);
@@ -100,16 +107,29 @@ State Stepper::refit(State state, int max_steps) const {
   return record(std::move(model), std::move(state.trail), last.column, last.added);
 }
 
+State Stepper::completed(State state) const {
+  const Term& term = state.model.last();
+  if (!has_gaps(term.variables)) return state;
+  state.model = state.model.with(
+      problem_,
+      Term(singleindex::completed(term.variables, problem_), term.theta, shape_, problem_.rows()),
+      &degrees_);
+  return refit(std::move(state), tuning::kSteps);
+}
+
+Vector Stepper::wald(const State& state) const {
+  const Model& model = state.model;
+  return model.linearize(problem_).wald(model.last(), problem_.family->dispersion(model.deviance));
+}
+
 State Stepper::prune(State state) const {
   State best = state;
   // Included variables come first. A lone variable has no Wald statistic, and is always tried.
   for (const Index kept = length(options_.include); state.size() > kept;) {
     Index weakest = 0;
     if (state.size() > 1) {
-      const Vector wald = state.model.linearize(problem_).wald(state.model.last().theta);
-      const double least = wald.tail(wald.size() - kept).minCoeff(&weakest);
-      const double unit = problem_.family->dispersion(state.model.deviance);
-      if (least > tuning::kDoubt * options_.penalty * unit) break;
+      const double least = wald(state).tail(state.size() - kept).minCoeff(&weakest);
+      if (least > tuning::kDoubt * options_.penalty) break;
     }
     state = drop(state, kept + weakest);
     if (state.criterion <= best.criterion) best = state;

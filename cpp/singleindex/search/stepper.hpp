@@ -13,12 +13,14 @@ struct State {
   std::vector<Step> trail;
 
   Index size() const { return model.last().size(); }
+  Index width() const { return model.last().width(); }
   Indices support() const { return model.last().columns(); }
 };
 
 // Takes single steps between states, under the criterion
 //     -2 log-likelihood + penalty * variables + degree penalty * (degree - 1),
-// with the likelihood corrected for ties. The problem is one of least squares. Threads may share a
+// with the likelihood corrected for ties. A category's penalty has the same tail on its degrees of
+// freedom. The problem is one of least squares. Threads may share a
 // stepper.
 class Stepper {
  public:
@@ -43,6 +45,12 @@ class Stepper {
   State drop(const State& state, Index position) const;
   // Refits the index and the link.
   State refit(State state, int max_steps) const;
+  // Fills the variables' gaps from each other, and refits.
+  State completed(State state) const;
+
+  // Of each variable, on one degree of freedom.
+  Vector wald(const State& state) const;
+
   // Drops variables, weakest first, and returns the best state on the way.
   State prune(State state) const;
 

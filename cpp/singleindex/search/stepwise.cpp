@@ -9,18 +9,20 @@ State Stepwise::root() const {
   const Variables included = pool_.variables(options_.include, Outliers::kWinsorized);
   const State empty = stepper_.start({}, Vector());
   State state = empty;
-  for (const Variable& variable : included) {
+  // Under a line, least squares needs no way in.
+  const bool straight = options_.highest_degree == 1 && width_of(included) > 1;
+  for (const Variable& variable : straight ? Variables() : included) {
     std::vector<Move> moves =
         stepper_.moves(state, state.model.linearize(stepper_.problem()), {variable}, 1);
     // A column that explains nothing, or copies another, still has to enter.
-    moves.push_back({variable, 0, Vector::Ones(state.size() + 1)});
+    moves.push_back({variable, 0, Vector::Ones(state.width() + variable.width())});
     state = stepper_.add_best(state, moves);
   }
-  if (length(included) > 1) {
+  if (width_of(included) > 1) {
     // On a few distinct rows, as with indicators, a curve can make up for a wrong theta.
     const Vector theta = linear_direction(stepper_.problem(), included, empty.model.eta);
     State line = stepper_.refit(stepper_.start(included, theta), tuning::kSteps);
-    if (line.criterion < state.criterion) state = std::move(line);
+    if (straight || line.criterion < state.criterion) state = std::move(line);
   }
   state.trail = {state.trail.back()};
   state.trail[0].column = -1;
@@ -29,17 +31,23 @@ State Stepwise::root() const {
 
 Indices Stepwise::shortlist(const State& state, std::optional<Query> also) {
   const Indices support = sorted(state.support());
-  if (is_narrow(source_)) return shortlists_[support] = other_columns(source_, support);
+  const bool known = visited(state);
+  Indices& own = shortlists_[support];
+  if (!known) own = categories_.leaders(stepper_.problem(), state.model);
+  if (is_narrow(source_)) {
+    for (const Index column : other_columns(source_, support)) own.push_back(column);
+    return own = sorted(std::move(own));
+  }
+
   std::vector<Query> queries;
   if (also) queries.push_back(std::move(*also));
   const Index extra = length(queries);
-  if (!visited(state)) {
+  if (!known) {
     const Linearization near = state.model.linearize(stepper_.problem());
     const Index keep = tuning::kShortlist + length(support);
     queries.push_back(tangent_query(near, Outliers::kWinsorized, keep));
     queries.push_back(quadratic_query(state.model, near.working, keep));
   }
-  Indices& own = shortlists_[support];
   if (queries.empty()) return own;
   const std::vector<Ranking> rankings = source_.scan(queries);
   Indices others;
@@ -84,7 +92,7 @@ Proposal Stepwise::improve(State start) {
       }
     }
     best.path = current.trail;
-    if (is_narrow(source_)) break;
+    if (is_narrow(source_) && length(source_.options().levels) <= tuning::kLeaders) break;
   }
   return best;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "singleindex/search/categories.hpp"
 #include "singleindex/search/stepper.hpp"
 
 namespace singleindex {
@@ -18,7 +19,11 @@ struct Proposal {
 class Stepwise {
  public:
   Stepwise(const Source& source, ColumnPool& pool, Stepper stepper, const SearchOptions& options)
-      : source_(source), pool_(pool), stepper_(std::move(stepper)), options_(options) {}
+      : source_(source),
+        pool_(pool),
+        stepper_(std::move(stepper)),
+        options_(options),
+        categories_(source) {}
 
   const Stepper& stepper() const { return stepper_; }
 
@@ -38,6 +43,7 @@ class Stepwise {
   ColumnPool& pool_;
   Stepper stepper_;
   const SearchOptions& options_;
+  CategoryScan categories_;
   std::map<Indices, Indices> shortlists_;
 };
 

@@ -58,7 +58,7 @@ Candidate strongest_evidence(Problem problem, const Indices& leaders, Indices se
     const Vector change = per_root.cwiseProduct(model.residual() - larger.residual());
     const double statistic = std::max(
         test.of(pool[column]).statistic,
-        on_one_freedom(test.of(change, change, 1).statistic, larger.rank() - model.rank()));
+        on_one_freedom(test.of(change, change, {}).statistic, larger.rank() - model.rank()));
     if (statistic > best.score + kTie) best = {column, statistic};
   }
   return best;

@@ -49,6 +49,8 @@ def _from_file(given: Namespace) -> dict[str, Table]:
             file=sys.stderr,
         )
         table = table[table[response].notna()]
+    for name in given.category:
+        table = table.astype({find_column(table, name): "category"})
     X = table.drop(columns=[response, *controls, *groups, *weights, *dropped])
     require_plain_numbers(table, [response, *controls, *weights, *X.columns])
     return {
@@ -58,6 +60,13 @@ def _from_file(given: Namespace) -> dict[str, Table]:
         "groups": table[groups] if groups else None,
         "covariates": table[controls] if controls else None,
     }
+
+
+def _code(text: str) -> float | str:
+    try:
+        return float(text) if np.isfinite(float(text)) else text
+    except ValueError:
+        return text
 
 
 def _save(model: SingleIndexModel, folder: Path) -> None:
@@ -89,7 +98,11 @@ def fit(given: Namespace) -> None:
     kind = _ESTIMATORS[given.estimator or ("classifier" if labels else "search")]
     X = data["X"]
     include = [find_column(X, name) for name in given.include] if given.file else None
-    model = kind(include=include or None, cov_type=given.cov_type)
+    model = kind(
+        include=include or None,
+        cov_type=given.cov_type,
+        missing_values=["auto", *map(_code, given.missing)],
+    )
     if given.degree is not None:
         model.set_params(degree=given.degree)
     start = time.perf_counter()
@@ -111,13 +124,16 @@ def predict(given: Namespace) -> None:
         )
     names, fitted = model.feature_names_in_, model.result_.model
 
+    labelled = {names[j] for j in fitted.layout.levels}
+    labelled |= {own.name for own in fitted.controls.inputs(names) if own.levels is not None}
+
     def needed(wanted: list[str]) -> pd.DataFrame:
         found = [find_column(table, name) for name in wanted]
-        require_plain_numbers(table, found)
+        require_plain_numbers(table, [find_column(table, n) for n in wanted if n not in labelled])
         return table[found].set_axis(wanted, axis=1)
 
     # The file need not have the columns that were not selected.
-    X = needed([names[j] for j in (*fitted.support, *fitted.controls.columns)])
+    X = needed([names[j] for j in (*fitted.variables, *fitted.controls.columns)])
     X = X.reindex(columns=names, fill_value=0.0)
     covariates = [covariate.name for covariate in fitted.controls.covariates]
     further = {"covariates": needed(covariates)} if covariates else {}

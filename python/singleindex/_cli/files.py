@@ -10,8 +10,11 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from .._input.categories import NUMBER_LIKE
+
 _SEPARATORS = ",", "\t", ";"
-_NUMBER_LIKE = r"[-−+(]?[$€£]?\s?[\d.,'\s]*\d(?:[eE][-+]?\d+)?\s?[%$€£)]?"
+# As R, pandas, spreadsheets, databases and Stata write a gap. "None" is too often a level.
+_GAPS = "", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "."
 
 
 def _read_text(given: Namespace) -> pd.DataFrame:
@@ -28,7 +31,13 @@ def _read_text(given: Namespace) -> pd.DataFrame:
             f"The header has the name {twice.iloc[0]!r} twice; see --skip, or rename it."
         )
     try:
-        table = read(sep=sep, decimal=given.decimal, low_memory=False)
+        table = read(
+            sep=sep,
+            decimal=given.decimal,
+            low_memory=False,
+            keep_default_na=False,
+            na_values=[*_GAPS, *given.missing],
+        )
     except pd.errors.ParserError as error:
         raise ValueError(
             f"{str(error).strip()}. If lines stand above the header, pass --skip."
@@ -45,7 +54,13 @@ def read_table(given: Namespace) -> pd.DataFrame:
     if suffix in (".parquet", ".pq"):
         table = pd.read_parquet(given.file)
     elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-        table = pd.read_excel(given.file, given.sheet or 0, skiprows=given.skip)
+        table = pd.read_excel(
+            given.file,
+            given.sheet or 0,
+            skiprows=given.skip,
+            keep_default_na=False,
+            na_values=[*_GAPS, *given.missing],
+        )
     elif suffix == ".dta":
         table = pd.read_stata(given.file)
     else:
@@ -97,11 +112,12 @@ def require_plain_numbers(table: pd.DataFrame, columns: Sequence[str]) -> None:
     for name, column in table[list(columns)].select_dtypes(["object", "string"]).items():
         cells = column.dropna().astype(str).str.strip()
         odd = cells[pd.to_numeric(cells, errors="coerce").isna()]
-        if len(odd) and cells.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5:
+        if len(odd) and cells.str.fullmatch(NUMBER_LIKE.pattern).mean() >= 0.5:
             remedy = "pass --decimal , for decimal commas, or " * ("," in odd.iloc[0])
             raise ValueError(
                 f"Column {name!r} is mostly numbers, but data row {odd.index[0]} holds "
-                f"{odd.iloc[0]!r}: {remedy}make it a plain number or an empty cell."
+                f"{odd.iloc[0]!r}: {remedy}make it a plain number or an empty cell; "
+                "or see --missing and --category."
             )
 
 

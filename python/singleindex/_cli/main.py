@@ -18,6 +18,13 @@ def _add_layout(command: argparse.ArgumentParser) -> None:
     layout.add_argument("--decimal", default=".")
     layout.add_argument("--encoding", default="utf-8")
     layout.add_argument("--skip", type=int, default=0, metavar="LINES", help="above the header")
+    layout.add_argument(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="a number or label that means a gap; repeatable",
+    )
     layout.add_argument("--sheet", help="of a workbook; the default is the first")
 
 
@@ -45,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
         fit,
         control="enters linearly, as a treatment does; repeatable",
         include="is always in the index; repeatable",
+        category="holds labels, though they look like numbers; repeatable",
         drop="is left out, such as an identifier; repeatable",
         group="holds the clusters; twice for two ways",
     )

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import sparse
 
 from .._input.dependence import Dependence
+from .._input.fixed_effects import FixedEffects
 from .._input.matrix import Matrix
+from .._input.sample import Sample
 from .._native import core
 from .._types import Floats, Integers
 
@@ -31,6 +34,21 @@ class Reading:
     excluded: tuple[int, ...]
     winsorize: bool
     dependence: Dependence
+    levels: dict[int, int]
+    fixed_effects: FixedEffects
+
+    @staticmethod
+    def of(sample: Sample, winsorize: bool) -> "Reading":
+        wide = sample.layout.wide
+        return Reading(
+            sample.rows,
+            sample.weights,
+            (*sample.excluded, *wide),
+            winsorize,
+            sample.dependence,
+            {j: count for j, count in wide.items() if j not in sample.excluded},
+            sample.fixed_effects,
+        )
 
     def options(self, offset: int = 0) -> core.BlockOptions:
         return core.BlockOptions(
@@ -38,4 +56,25 @@ class Reading:
             excluded=self.excluded,
             winsorize=self.winsorize,
             dependence=self.dependence.native(),
+            levels=list(self.levels.items()),
+            absorbed=self.fixed_effects.native,
         )
+
+
+#: The columns with gaps and their counts, the absorbed columns, and the codes' columns and values.
+Found = tuple[Integers, Integers, Integers, Integers, Floats]
+
+
+def survey_block(
+    block: Matrix,
+    offset: int,
+    reading: Reading,
+    cache: core.BlockCache,
+    response: Floats | None,
+    threads: int = 1,
+) -> Found:
+    view = block.view(reading.rows, response)
+    source = core.BlockSource(view, reading.weights, reading.options(offset), cache, threads)
+    with_gaps, gaps, absorbed = source.survey()
+    coded, codes = view.codes() if isinstance(view, core.CodedColumns) else (gaps[:0], np.empty(0))
+    return with_gaps, gaps, absorbed, coded + offset, codes

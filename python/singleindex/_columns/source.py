@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._input.matrix import view_columns
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
@@ -25,26 +24,24 @@ class Runner:
             return self.open_block(sample, winsorize)
         from .dask_blocks import DaskBlocks  # Dask is optional.
 
-        reading, columns = _reading(sample, winsorize), sample.matrix.shape[1]
-        blocks = DaskBlocks(sample.matrix, reading)
+        reading, columns = Reading.of(sample, winsorize), sample.matrix.shape[1]
+        blocks = DaskBlocks(sample.matrix, reading, sample.cache if winsorize else None)
         return core.RemoteSource(
             blocks, columns, sample.weights, reading.options(), self.threads, self.on_pass
         )
 
     def open_block(self, sample: Sample, winsorize: bool = False) -> core.BlockSource:
+        cache = sample.cache if winsorize else None
         return core.BlockSource(
-            view_columns(sample.matrix.data, sample.rows),
+            sample.matrix.view(sample.rows),
             sample.weights,
-            _reading(sample, winsorize).options(),
-            core.BlockCache(cache_budget(sample.matrix)),
+            Reading.of(sample, winsorize).options(),
+            cache
+            if isinstance(cache, core.BlockCache)
+            else core.BlockCache(cache_budget(sample.matrix)),
             self.threads,
             self.on_pass,
         )
-
-
-def _reading(sample: Sample, winsorize: bool) -> Reading:
-    excluded = sample.controls.columns
-    return Reading(sample.rows, sample.weights, excluded, winsorize, sample.dependence)
 
 
 def quadratic_gains(source: core.Source, centered: Floats, weights: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -14,21 +13,23 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .._columns.source import Runner
+from .._columns.survey import surveyed
 from .._fitted import contrasts, intervals
 from .._fitted.model import FittedModel
-from .._fitted.result import Result, plot_points
+from .._fitted.result import Result, plot_points, with_survey
+from .._fitted.rows import Rows
 from .._input import options
+from .._input.codes import Codes
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.matrix import column_name
 from .._input.sample import Given, Sample, read_sample
 from .._input.tables import require_aligned
 from .._report import plots
-from .._report.names import shown_name
+from .._report.names import printable, shown_name
 from .._report.notes import failure
 from .._report.summary import Summary, estimate_columns
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
-from .._types import ColumnList, Flags, Floats, Integers, Names, Table
+from .._types import ColumnList, Flags, Floats, Integers, MissingValues, Names, Table
 from .documents import write_document
 from .running import running, warn_capped, warn_ignored
 
@@ -44,25 +45,31 @@ class SingleIndexModel(BaseEstimator):
 
     Attributes
     ----------
-    coef_ : array of shape (n_features,)
+    coef_names_ : list of str
+        The columns of X, with a categorical one spread over its levels after the first, as in
+        ``edu[college]``. The next six arrays have one entry for each.
+    coef_ : array
         The index, of unit norm in the units of the columns and zero off the support. Its sign makes
         the index correlate positively with the fitted values; where that correlation is under 0.3
         in size, the largest standardised coefficient is positive instead.
-    std_coef_ : array of shape (n_features,)
+    std_coef_ : array
         The unit index on standardised columns.
-    center_ : array of shape (n_features,)
+    center_ : array
         Subtracted from the selected columns to form the index; zero elsewhere.
-    stderr_ : array of shape (n_features,)
+    stderr_ : array
         Standard errors of `coef_`; NaN off the support, and for a shrunken fit.
-    marginal_effects_, marginal_stderr_ : arrays of shape (n_features,)
+    marginal_effects_, marginal_stderr_ : arrays
         The average change in the mean for one unit of each column, and its standard error. For a
         discrete column it is the change between neighbouring values, and else the derivative.
-        An effect that is not identified is NaN.
+        A level's is the change from the first level. An effect that is not identified is NaN.
     control_names_, control_coef_, control_stderr_ : one entry for each control term
         Columns of X first, then covariates; a category is compared with its first level.
         The coefficients are protected by double selection.
+    fixed_effects_ : dict
+        For each categorical control with over 20 levels, which is absorbed and not listed among
+        the control terms: each level's effect, about their mean.
     support_ : array of int
-        The selected columns, ascending.
+        The selected columns of X, ascending.
     degree_ : int
         The link's degree; for a spline, its degrees of freedom.
     linearity_pvalue_, single_index_pvalue_ : float
@@ -74,8 +81,7 @@ class SingleIndexModel(BaseEstimator):
         Columns that still explain the residuals. If there are any, one index is not enough. A
         shrunken fit's residuals are not searched.
     wild_cells_ : list of (row, column)
-        Cells that hold one value far beyond their column's tail, in rows with an ordinary response,
-        such as codes for a missing value. Those rows were left out of the fit.
+        The first 1000 cells of the selected columns that were found to hold a code for a gap.
     path_ : SearchPath or PenaltyPath
         How the model was chosen.
     capped_, converged_ : bool
@@ -90,6 +96,7 @@ class SingleIndexModel(BaseEstimator):
     result_: Result
     include: ColumnList
     cov_type: str
+    missing_values: MissingValues
     _binary = False
     _losses: tuple[str, ...] = ("squared_error",)
 
@@ -122,6 +129,7 @@ class SingleIndexModel(BaseEstimator):
             include=self.include,
             controls=getattr(self, "controls", None),
             cov_type=self.cov_type,
+            missing_values=self.missing_values,
             loss=loss,
             binary=self._binary,
             in_memory=("A cross-validated fit", advice) if self._cross_validates() else None,
@@ -141,7 +149,8 @@ class SingleIndexModel(BaseEstimator):
         Parameters
         ----------
         X : array, data frame, sparse matrix, memmap or Dask array of shape (n_samples, n_features)
-            The candidate columns. It is never changed.
+            The candidate columns. They may have gaps, and text or categorical ones are categories.
+            It is never changed.
         y : array of shape (n_samples,)
             The response.
         sample_weight : array of shape (n_samples,), optional
@@ -150,18 +159,19 @@ class SingleIndexModel(BaseEstimator):
             Cluster labels; two columns give two-way clusters. With ``cov_type="hac"`` they are the
             periods of a panel (Driscoll-Kraay). They govern selection, standard errors and folds.
         covariates : array or data frame, optional
-            Controls that are not columns of X. Text and categorical columns become indicators.
+            Controls that are not columns of X. Text and categorical columns are categories.
+            A row with a gap in a control is left out.
         """
         sample = self._read(X, y, sample_weight, groups, covariates)
         warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
-            result = self._estimate(sample, runner, Given(X, y, groups))
-        result = replace(result, detected=sample.dependence.detected)
-        points = plot_points(result, sample)
+            sample = surveyed(sample, runner, keep=not self._cross_validates())
+            result = with_survey(self._estimate(sample, runner, Given(X, y, groups)), sample)
+        points = plot_points(result.model, sample)
         self._keep(result, sample.matrix.names, sample.classes)
         self._plot_points = points
         if result.capped:
-            warn_capped(len(result.model.support), 2)
+            warn_capped(len(result.model.variables), 2)
         if not result.converged:
             message = f"{failure(result)} This affects the chosen model's estimates."
             warnings.warn(message, ConvergenceWarning, 2)
@@ -177,7 +187,7 @@ class SingleIndexModel(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 
     @property
@@ -196,11 +206,19 @@ class SingleIndexModel(BaseEstimator):
     def _label(self, column: int) -> str:
         return shown_name(self._names, column)
 
+    def _term_label(self, term: int) -> str:
+        return printable(self._model.layout.names(self._names, [term])[0])
+
     def _spread(self, values: ArrayLike, elsewhere: float = 0.0) -> np.ndarray:
-        """From the support to all columns."""
-        full = np.full((self._model.n_features, *np.shape(values)[1:]), elsewhere)
+        """From the support to all terms."""
+        full = np.full((self._model.layout.size, *np.shape(values)[1:]), elsewhere)
         full[self._model.support] = values
         return full
+
+    @property
+    def coef_names_(self) -> list[str]:
+        layout = self._model.layout
+        return layout.names(self._names, np.arange(layout.size))
 
     @property
     def coef_(self) -> Floats:
@@ -221,7 +239,9 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def marginal_effects_(self) -> Floats:
-        return self._spread(self._model.reported_effects)
+        effects = self._spread(self._model.reported_effects)
+        effects[self._model.layout.terms(self._result.absorbed)] = np.nan
+        return effects
 
     @property
     def marginal_stderr_(self) -> Floats:
@@ -239,11 +259,22 @@ class SingleIndexModel(BaseEstimator):
     @property
     def control_stderr_(self) -> Floats:
         inference = self._model.inference
-        return inference.controls.stderr.copy() if inference else self.control_coef_ * np.nan
+        if inference is None:
+            return self.control_coef_ * np.nan
+        return inference.controls.stderr[: self._model.control_count].copy()
+
+    @property
+    def fixed_effects_(self) -> dict[str, dict[str, float]]:
+        model = self._model
+        inputs = (model.controls.inputs(self._names)[k] for k in model.controls.absorbed)
+        return {
+            given.name: dict(zip(given.levels or (), own.effects.tolist(), strict=False))
+            for given, own in zip(inputs, model.levels, strict=True)
+        }
 
     @property
     def support_(self) -> Integers:
-        return self._model.support.copy()
+        return np.array(self._model.variables, dtype=np.intp)
 
     @property
     def degree_(self) -> int:
@@ -251,7 +282,7 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def stand_ins_(self) -> dict[int, list[int]]:
-        others: dict[int, list[int]] = {int(j): [] for j in self._model.support}
+        others: dict[int, list[int]] = {j: [] for j in self._model.variables}
         for found in self._result.findings.stand_ins:
             others[found.selected].append(found.column)
         return others
@@ -292,26 +323,30 @@ class SingleIndexModel(BaseEstimator):
 
     def get_support(self, indices: bool = False) -> Integers | Flags:
         """A mask of the selected columns, or their positions."""
-        return self.support_ if indices else self._spread(True, False)
+        return self.support_ if indices else np.isin(np.arange(self.n_features_in_), self.support_)
 
-    def _rows(self, X: Table, covariates: Table) -> tuple[Floats, Floats]:
+    def _rows(self, X: Table, covariates: Table, controls: bool = True) -> Rows:
         require_aligned(X=X, covariates=covariates)
-        model, matrix = self._model, read_matching(self, X)
-        return matrix.take(model.support), model.controls.design(matrix, covariates)
+        model, given = self._model, self._model.controls
+        levels = dict(zip(given.columns, given.column_levels, strict=False))
+        known = model.layout.levels | {j: own for j, own in levels.items() if own is not None}
+        matrix = read_matching(self, X, Codes(labels=model.codes.labels), known)
+        inputs = np.full((matrix.shape[0], len(given.inputs(None))), np.nan)
+        if controls or not given.covariates:
+            inputs = given.read(matrix, covariates)
+        return model.rows(matrix.spread(model.layout).take(model.support), *given.design(inputs))
 
     def index(self, X: Table) -> Floats:
-        """The index of each row, ``(X - center_) @ coef_``."""
-        model = self._model
-        return model.index(read_matching(self, X).take(model.support))
+        """The index of each row: ``(X - center_) @ coef_``, where X is numeric and complete."""
+        return self._model.index(self._rows(X, None, controls=False))
 
     def link(self, z: ArrayLike) -> Floats:
         """The curve at these index values, for average controls; a classifier's log-odds."""
         model, values = self._model, _index_values(z)
         curve = model.link(values.ravel()).reshape(values.shape)
         # With controls, only the whole sum is bounded.
-        return (
-            model.mean(curve) if model.traits.additive and not len(model.control_coefs) else curve
-        )
+        alone = not (len(model.control_coefs) or model.levels)
+        return model.mean(curve) if model.traits.additive and alone else curve
 
     def link_interval(self, z: ArrayLike, alpha: float = 0.05, band: str = "pointwise") -> Floats:
         """The band of `plot_link` at these index values, len(z) by 2, on the scale of the mean.
@@ -333,7 +368,7 @@ class SingleIndexModel(BaseEstimator):
         alpha : float
             One minus the coverage.
         kind : {"index", "effect", "control"}
-            For `coef_` or `marginal_effects_` (n_features by 2, NaN off the support), or for
+            For `coef_` or `marginal_effects_` (two columns, NaN off the support), or for
             `control_coef_`.
         """
         values, errors = contrasts.estimates(self._model, kind)
@@ -341,7 +376,9 @@ class SingleIndexModel(BaseEstimator):
         return bounds if kind == "control" else self._spread(bounds, np.nan)
 
     def cov_params(self, kind: str = "index") -> Floats:
-        """The covariance matrix of the estimates, in the order of `support_` or `control_names_`.
+        """The covariance matrix of the selected variables' estimates, or of the controls'.
+
+        Its order is that of `coef_names_` or `control_names_`.
 
         Parameters
         ----------
@@ -359,18 +396,17 @@ class SingleIndexModel(BaseEstimator):
         ----------
         R : array with one row for each restriction
             Its columns follow `cov_params`. For the index and the effects, it may also have one for
-            each column of X.
+            each of `coef_names_`.
         value : float, or one for each restriction
         kind : {"index", "effect", "control"}
         """
         model = self._model
         count = len(contrasts.estimates(model, kind)[0])
         matrix = check_array(np.atleast_2d(R), dtype=np.float64, input_name="R")
-        if kind != "control" and matrix.shape[1] == model.n_features:
+        if kind != "control" and matrix.shape[1] == model.layout.size:
             if outside := np.setdiff1d(matrix.nonzero()[1], model.support).tolist():
-                raise ValueError(
-                    f"R involves {self._label(outside[0])}, which was not selected; see include=."
-                )
+                name = self._term_label(outside[0])
+                raise ValueError(f"R involves {name}, which was not selected; see include=.")
             matrix = matrix[:, model.support]
         values = np.asarray(value, dtype=np.float64).ravel()
         if (
@@ -392,8 +428,10 @@ class SingleIndexModel(BaseEstimator):
         import pandas as pd
 
         model = self._model
-        names = [column_name(self._names, j) for j in model.support]
-        keys: list[int | str] = [*names] if isinstance(column, str) else model.support.tolist()
+        names = model.layout.names(self._names, model.support)
+        keys: list[int | str] = (
+            [*names] if isinstance(column, str) else model.layout.owners(model.support).tolist()
+        )
         if column not in keys:
             raise ValueError(f"Column {column!r} is not among the selected ones, {keys}.")
         table = estimate_columns(
@@ -413,7 +451,7 @@ class SingleIndexModel(BaseEstimator):
         """
         choices = {"mean": intervals.mean_interval, "observation": intervals.observation_interval}
         interval = choices[options.one_of("kind", kind, choices)]
-        return interval(self._model, *self._rows(X, covariates), _level(alpha))
+        return interval(self._model, self._rows(X, covariates), _level(alpha))
 
     def summary(self, alpha: float = 0.05) -> Summary:
         """The estimates, their intervals and what the fit cannot say."""
@@ -428,7 +466,7 @@ class SingleIndexModel(BaseEstimator):
 
     def plot_coef(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
         """Draw the standardised coefficients with their intervals. Returns the matplotlib axes."""
-        return plots.plot_coef(self._model, self._label, _level(alpha), ax)
+        return plots.plot_coef(self._model, self._term_label, _level(alpha), ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the search or the penalty path. Returns the matplotlib axes."""
@@ -436,7 +474,7 @@ class SingleIndexModel(BaseEstimator):
         if isinstance(path, PenaltyPath):
             return plots.plot_penalty(path, ax)
         assert path is not None
-        return plots.plot_search(path, self._model.support, self._label, ax)
+        return plots.plot_search(path, self.support_, self._label, ax)
 
     def to_json(self) -> str:
         """The fitted model as text that `from_json` opens in this and every later release.
@@ -452,7 +490,7 @@ class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
 
         Unless the degree is fixed, it keeps to the side of zero that y kept to.
         """
-        return self._model.mean(self._model.predictor(*self._rows(X, covariates)))
+        return self._model.mean(self._model.predictor(self._rows(X, covariates)))
 
     def score(
         self,

@@ -14,7 +14,7 @@ from .._input.tables import require_aligned
 from .._selection.cross_validation import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
-from .._types import ColumnList, Floats, Seed, Splits, Table
+from .._types import ColumnList, Floats, MissingValues, Seed, Splits, Table
 from .base import SingleIndexModel
 from .recipes import cross_validated_result, searched_result
 
@@ -50,6 +50,9 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
         variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
         whose periods are the `groups`.
+    missing_values : "auto", None, or codes
+        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
+        them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool
@@ -73,6 +76,7 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         include: ColumnList = None,
         controls: ColumnList = None,
         cov_type: str = "auto",
+        missing_values: MissingValues = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Seed = 0,
@@ -86,6 +90,7 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
         self.include = include
         self.controls = controls
         self.cov_type = cov_type
+        self.missing_values = missing_values
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -112,7 +117,7 @@ class SingleIndexClassifier(ClassifierMixin, SingleIndexModel):
 
     def decision_function(self, X: Table, *, covariates: Table = None) -> Floats:
         """The log-odds of `classes_[1]`."""
-        return self._model.predictor(*self._rows(X, covariates))
+        return self._model.predictor(self._rows(X, covariates))
 
     def predict_proba(self, X: Table, *, covariates: Table = None) -> Floats:
         """The probability of each class, n_samples by 2."""

@@ -14,10 +14,11 @@ from .._input.matrix import Matrix, read_matrix, refuse_dask
 from .._input.sample import read_weights
 from .._native import core
 from .._sieve.regression import require_basis_room, tensor_basis
-from .._types import Floats, Table
+from .._types import Floats, Integers, Table
 from .running import thread_count
 
 _NAME_SIZE = 12  # In doubles.
+_COLUMNS_AT_ONCE = 64
 
 
 class HermiteFeatures(TransformerMixin, BaseEstimator):
@@ -59,7 +60,9 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         matrix = _in_memory(read_matrix(X))
         read_weights(sample_weight, matrix.shape[0])
         terms = require_basis_room(1, matrix.shape[1], degree)
-        matrix.require_finite()
+        if not matrix.mapped:
+            for first in range(0, matrix.shape[1], _COLUMNS_AT_ONCE):
+                _complete(matrix, np.arange(first, min(first + _COLUMNS_AT_ONCE, matrix.shape[1])))
         self.n_output_features_ = terms
         remember_columns(self, matrix.shape[1], matrix.names)
         return self
@@ -80,7 +83,7 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         matrix = _in_memory(read_matching(self, X))
         require_basis_room(*matrix.shape, self.degree)
-        x = matrix.take(np.arange(matrix.shape[1]))
+        x = _complete(matrix, np.arange(matrix.shape[1]))
         return tensor_basis(x, self.degree, self.weighted, thread_count(self.n_jobs))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
@@ -103,4 +106,12 @@ class HermiteFeatures(TransformerMixin, BaseEstimator):
 
 def _in_memory(matrix: Matrix) -> Matrix:
     refuse_dask(matrix, "HermiteFeatures", "Apply it to blocks of rows with map_blocks.")
+    matrix.refuse_categories("HermiteFeatures")
     return matrix
+
+
+def _complete(matrix: Matrix, columns: Integers) -> Floats:
+    values = matrix.take(columns)
+    for column in columns[np.isnan(values).any(axis=0)]:
+        raise matrix.gap_error(column, "HermiteFeatures")
+    return values

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from .._report.consistency import check_consistent
 from .._report.migrations import MIGRATIONS, Document
-from .._report.schema import FORMAT, NAMES, RESULT, check_consistent
+from .._report.schema import FORMAT, NAMES, RESULT
 from .classifier import SingleIndexClassifier
 from .regressor import SingleIndexRegressor
 from .regressor_cv import SingleIndexRegressorCV

@@ -82,7 +82,8 @@ def penalized_path(
 
     Parameters
     ----------
-    X, y : as for `SingleIndexRegressor.fit`, except that X may not be a Dask array
+    X, y : as for `SingleIndexRegressor.fit`, except that X is numeric, complete, and not a Dask
+        array
     penalty : {"scad", "mcp", "lasso"}
     alphas : int or array, optional
         The levels, which come back in the order given; or how many to space geometrically from
@@ -113,6 +114,7 @@ def penalized_path(
     """
     advice = "penalized_path", "Screen first, and load the columns that remain."
     sample = read_sample(X, y, sample_weight, cov_type="classical", in_memory=advice)
+    sample.matrix.refuse_categories("penalized_path")
     columns = sample.matrix.shape[1]
     family = Penalty.read(penalty, concavity, l1_ratio)
     family = replace(family, standardize=options.flag("standardize", standardize))
@@ -127,6 +129,8 @@ def penalized_path(
     problem = replace(problem, y=problem.y * problem.y_scale, y_scale=1.0)
     with running("penalized_path", sample.matrix, n_jobs, verbose) as runner:
         source = runner.open_block(sample)
+        for column in source.survey()[0]:
+            raise sample.matrix.gap_error(column, "penalized_path")
         points = follow_path(source, problem, family, levels[order], relative, tolerance)
 
     path = PenalizedPath(

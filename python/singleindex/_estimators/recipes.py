@@ -1,7 +1,7 @@
 """The two ways to a fitted model that several estimators share: search, and shrinkage."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -9,12 +9,12 @@ from sklearn.exceptions import ConvergenceWarning
 from .._columns.source import Runner
 from .._fitted.build import Curve, model_with_inference, point_model
 from .._fitted.residuals import describe_residuals
-from .._fitted.result import Result
+from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted, find_confounders
 from .._inference.findings import Findings, examine, stand_ins
+from .._inference.gaps import completed
 from .._input.sample import Sample
 from .._native import core
-from .._selection.codes import WildCell, without_codes
 from .._selection.cross_validation import Choice, Folds, PenalizedIndex
 from .._selection.fit import LinkOptions, final_fit, on_other_rows
 from .._selection.penalized import Penalty
@@ -24,53 +24,33 @@ from .._selection.settings import SearchSettings
 from .._types import Floats, Integers
 
 
-@dataclass(frozen=True)
-class _Searched:
-    sample: Sample  # Without the rows of the wild cells.
-    wild_cells: tuple[WildCell, ...]
-    source: core.Source
-    selection: Selection
-
-
-def _search(sample: Sample, runner: Runner, settings: SearchSettings) -> _Searched:
-    def run(rows: Sample, cells: tuple[WildCell, ...] = ()) -> _Searched:
-        distinct = rows.without_copies()
-        source = runner.open(distinct, winsorize=True)
-        selection = select(distinct, Problem.of(distinct), source, settings)
-        if distinct is not rows:
-            source = runner.open(rows, winsorize=True)
-            selection = replace(selection, fit=on_other_rows(selection.fit, rows))
-        return _Searched(rows, cells, source, selection)
-
-    found = run(sample)
-    kept, cells = without_codes(sample, found.selection.fit.support)
-    if not cells:
-        return found
-    del found  # Its cache goes before the next is built.
-    found = run(kept, cells)
-    if {cell.column for cell in cells} <= set(found.selection.fit.support):
-        return found
-    # The far rows were the evidence for their column, as the carriers of a rare variant are.
-    del found
-    return run(sample)
+def _search(
+    sample: Sample, runner: Runner, settings: SearchSettings
+) -> tuple[core.Source, Selection]:
+    distinct = sample.without_copies()
+    source = runner.open(distinct, winsorize=True)
+    selection = select(distinct, Problem.of(distinct), source, settings, runner)
+    if distinct is sample:
+        return source, selection
+    return runner.open(sample, winsorize=True), replace(
+        selection, fit=on_other_rows(selection.fit, sample)
+    )
 
 
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
-    found = _search(sample, runner, settings)
-    sample, flexible = found.sample, found.selection.fit
-    options = LinkOptions.of(settings.degree, len(sample.y))
+    source, selection = _search(sample, runner, settings)
+    confounders = find_confounders(sample, source, runner, selection.fit)
+    whole, flexible = completed(sample, selection.fit, confounders.columns)
+    options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
     tested, linearity = final_fit(flexible, options)
-    confounders = find_confounders(sample, found.source, tested)
-    fit, influence = adjusted(sample, tested, confounders.columns)
-    model = model_with_inference(sample, fit.problem, fit, influence, options, tested)
-    findings = examine(sample, found.source, fit.support, flexible)
+    fit, influence = adjusted(whole, tested, confounders.columns)
+    model = model_with_inference(whole, fit.problem, fit, influence, options, tested)
+    findings = examine(sample, source, fit.support, flexible)
     return Result(
         model.without_intervals(confounders.dense_controls),
         replace(findings, linearity_pvalue=linearity, confounders=confounders),
-        data_chose_support=len(sample.include) + len(sample.controls.columns)
-        < sample.matrix.shape[1],
-        wild_cells=found.wild_cells,
-        search_path=found.selection.path,
+        data_chose_support=len(sample.include) + len(sample.excluded) < sample.layout.columns,
+        search_path=selection.path,
         stop_reason=fit.native.stop.name,
     )
 
@@ -84,19 +64,23 @@ def _shrunken_result(
     level: int,
 ) -> Result:
     path = choice.path
-    source = penalized.runner.open_block(sample)
+    spread = sample.spread()
+    source = penalized.runner.open_block(spread)
     levels = path.alphas[curve][: level + 1]
-    point = penalized.path(sample, problem, source, levels, degree=path.degrees[curve])[-1]
+    point = penalized.path(spread, problem, source, levels, degree=path.degrees[curve])[-1]
     order = np.argsort(point.columns)
     index = point.columns[order], point.coefs[order], point.centers[order]
     options = LinkOptions.of(penalized.degree, len(sample.y))
-    model = point_model(sample, problem, Curve(*index, point.link, point.control_coefs), options)
+    model = point_model(
+        sample, problem, Curve(*index, point.link, point.control_coefs, point.effects), options
+    )
     if model.traits.additive:
-        z = model.index(sample.take(model.support))[choice.rows]
+        z = model.index(fitted_rows(model, sample))[choice.rows]
         weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
         held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
         model = replace(model, residuals=held_out)
     # Shrinkage leaves signal in the residuals on purpose, so they are not searched again.
+    source = source if spread is sample else penalized.runner.open_block(sample)
     findings = Findings(stand_ins(sample, source, model.support.tolist()))
     stop_reason = "converged" if point.converged else "iteration_limit"
     return Result(model, findings, True, penalty_path=path, stop_reason=stop_reason)
@@ -108,12 +92,12 @@ def cross_validated_result(
     problem, penalized = Problem.of(sample), PenalizedIndex(penalty, settings.degree, runner)
 
     def sparse_predictor(train: Integers, test: Integers) -> Floats:
-        found = _search(sample.subset(train), runner, settings)
-        options = LinkOptions.of(settings.degree, len(found.sample.y))
-        fit = final_fit(found.selection.fit, options)[0]
-        model = point_model(found.sample, fit.problem, Curve.of(fit), options)
-        x = sample.matrix.take(model.support, sample.rows[test])
-        return model.predictor(x, sample.control_values[test])
+        part = sample.subset(train)
+        part, flexible = completed(part, _search(part, runner, settings)[1].fit)
+        options = LinkOptions.of(settings.degree, len(part.y) - part.fixed_effects.rank)
+        fit = final_fit(flexible, options)[0]
+        model = point_model(part, fit.problem, Curve.of(fit), options)
+        return model.predictor(fitted_rows(model, sample.subset(test)))
 
     choice = penalized.choose(sample, problem, folds, sparse_predictor)
     path = choice.path

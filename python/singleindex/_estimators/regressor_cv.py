@@ -7,7 +7,7 @@ from .._input.sample import Given, Sample
 from .._selection.cross_validation import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
-from .._types import ColumnList, Seed, Splits
+from .._types import ColumnList, MissingValues, Seed, Splits
 from .base import SingleIndexRegressorBase
 from .recipes import cross_validated_result
 
@@ -40,6 +40,9 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
         variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
         whose periods are the `groups`.
+    missing_values : "auto", None, or codes
+        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
+        them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool
@@ -58,6 +61,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         include: ColumnList = None,
         controls: ColumnList = None,
         cov_type: str = "auto",
+        missing_values: MissingValues = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Seed = 0,
@@ -69,6 +73,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         self.include = include
         self.controls = controls
         self.cov_type = cov_type
+        self.missing_values = missing_values
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state

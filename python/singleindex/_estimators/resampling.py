@@ -1,6 +1,6 @@
 """Repeats a fit on halves of the rows, to say how much of a selection is luck."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -12,15 +12,17 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from .._columns.source import Runner
+from .._columns.survey import surveyed
 from .._fitted.build import model_with_inference
 from .._fitted.contrasts import estimates
 from .._fitted.model import FittedModel
-from .._fitted.result import Result
+from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted
+from .._inference.gaps import completed
 from .._input import options
 from .._input.sample import MIN_ROWS, Given, Sample
 from .._native import core
-from .._selection.fit import LinkOptions, final_fit, rough_fit, scaled_columns
+from .._selection.fit import LinkOptions, WorkingFit, final_fit, rough_fit, scaled_columns
 from .._selection.problem import Problem, Scaled
 from .._selection.search import run_screen
 from .._types import Flags, Floats, Integers, Seed, Table
@@ -79,21 +81,26 @@ def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
     return (times + rng.randint(count)) % count >= count / 2
 
 
+def _opened(
+    estimator: SingleIndexModel | ForwardScreen, n_jobs: int | None, *data: Table
+) -> tuple[Sample, Runner]:
+    """The data are checked once, whole, since a half may lack a rare category or class."""
+    sample = estimator._read(*data)
+    runner = Runner(thread_count(estimator.n_jobs if n_jobs is None else n_jobs))
+    with sample.matrix.naming_errors():
+        return surveyed(sample, runner, keep=False), runner
+
+
 def _fits_on_halves(
-    estimator: BaseEstimator,
     fit: Callable[[Sample, Runner], _Fit],
     sample: Sample,
+    runner: Runner,
     count: int,
-    n_jobs: int | None,
     verbose: bool,
     random_state: Seed,
 ) -> Iterator[tuple[_Fit, Integers]]:
-    """Yields each fit, and the positions of the rows that it did not see.
-
-    The data are checked once, whole, since a half may lack a rare category or class.
-    """
+    """Yields each fit, and the positions of the rows that it did not see."""
     rng, problem = check_random_state(random_state), Problem.of(sample)
-    runner = Runner(thread_count(estimator.n_jobs if n_jobs is None else n_jobs))
     with progress(verbose, "Subsamples", "fits", count) as advance, sample.matrix.naming_errors():
         for _ in range(count):
             half = _half(problem, rng)
@@ -142,35 +149,46 @@ def stability_selection(
             "stability_selection needs an estimator of this package, or a ForwardScreen."
         )
     count = options.integer("n_subsamples", n_subsamples, 1)
-    sample = estimator._read(X, y, sample_weight, groups, covariates)
+    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates)
 
     def selected(half: Sample, runner: Runner) -> list[int]:
         if isinstance(estimator, ForwardScreen):
             return run_screen(half, runner, estimator._settings()).support
-        return estimator._estimate(half, runner, Given(X, y, groups)).model.support.tolist()
+        return estimator._estimate(half, runner, Given(X, y, groups)).model.variables
 
     counts = np.zeros(sample.matrix.shape[1])
-    for support, _ in _fits_on_halves(
-        estimator, selected, sample, count, n_jobs, verbose, random_state
-    ):
+    for support, _ in _fits_on_halves(selected, sample, runner, count, verbose, random_state):
         counts[support] += 1
     return StabilitySelection(counts / count, sample.matrix.names)
 
 
+def _refitted(
+    model: FittedModel, held_out: Sample, further: Sequence[int] = ()
+) -> tuple[Sample, WorkingFit]:
+    support, degree = model.support.tolist(), max(len(model.link.coefs) - 1, 1)
+    theta = model.coef * scaled_columns(held_out, support).scales
+    fit = rough_fit(held_out, Problem.of(held_out), support, theta, degree)
+    return completed(held_out, fit, further)
+
+
+def _has_room(model: FittedModel, held_out: Sample, further: int = 0) -> bool:
+    used = len(model.support) + len(model.control_coefs) + len(model.link.coefs) + further
+    return 2 * used <= len(held_out.y) - held_out.fixed_effects.rank
+
+
 def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
-    support, problem = model.support.tolist(), Problem.of(held_out)
-    used = len(support) + len(model.control_coefs) + len(model.link.coefs)
-    if not support or 2 * used > len(held_out.y):
-        return np.ones(len(support))
+    count = len(model.variables)
+    if not count or not _has_room(model, held_out):
+        return np.ones(count)
     # Under a flat link theta is not identified, so first the other half's curve must hold up.
-    curve = Scaled.of(model.link(model.index(held_out.take(support)))[:, None], held_out.weights)
+    curve = model.link(model.index(fitted_rows(model, held_out)))
+    values = Scaled.of(curve[:, None], held_out.weights).values
     line = core.RefineOptions(highest_degree=1, polynomial_tails=True)
-    on_curve = core.refine(problem.native(), curve.values, np.ones(1), line)
-    statistics = np.repeat(core.test_statistics(on_curve, core.TestOptions()), len(support))
+    on_curve = core.refine(Problem.of(held_out).native(), values, np.ones(1), line)
+    statistics = np.repeat(core.test_statistics(on_curve, core.TestOptions()), count)
     statistics *= on_curve.link.coefs[1] > 0
-    if len(support) > 1:
-        theta = model.coef * scaled_columns(held_out, support).scales
-        fit = rough_fit(held_out, problem, support, theta, len(model.link.coefs) - 1)
+    if count > 1:
+        fit = _refitted(model, held_out)[1]
         statistics = np.minimum(statistics, core.test_statistics(fit.native, core.TestOptions()))
     return special.chdtrc(1, statistics)
 
@@ -178,16 +196,10 @@ def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
 def _control_pvalues(result: Result, held_out: Sample) -> Floats:
     """Given the variables and the confounders that the other half chose."""
     model, confounders = result.model, result.findings.confounders
-    support, count = model.support.tolist(), len(model.control_coefs)
-    if 2 * (len(support) + count + len(confounders.columns) + len(model.link.coefs)) > len(
-        held_out.y
-    ):
-        return np.ones(count)
-    theta = model.coef * scaled_columns(held_out, support).scales
-    link = LinkOptions.of(None, len(held_out.y))
-    fit = rough_fit(
-        held_out, Problem.of(held_out), support, theta, max(len(model.link.coefs) - 1, 1)
-    )
+    if not _has_room(model, held_out, len(confounders.columns)):
+        return np.ones(model.control_count)
+    held_out, fit = _refitted(model, held_out, confounders.columns)
+    link = LinkOptions.of(None, len(held_out.y) - held_out.fixed_effects.rank)
     fit, influence = adjusted(held_out, final_fit(fit, link)[0], confounders.columns)
     refit = model_with_inference(held_out, fit.problem, fit, influence, link, fit)
     values, errors = estimates(refit.without_intervals(confounders.dense_controls), "control")
@@ -234,22 +246,23 @@ def split_pvalues(
     if not isinstance(estimator, SingleIndexModel):
         raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
     count = options.integer("n_splits", n_splits, 1)
-    sample = estimator._read(X, y, sample_weight, groups, covariates)
+    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates)
     fit = partial(estimator._estimate, given=Given(X, y, groups))
     found: dict[int, list[float]] = {}
     of_controls = []
-    for result, rest in _fits_on_halves(
-        estimator, fit, sample, count, n_jobs, verbose, random_state
-    ):
+    for result, rest in _fits_on_halves(fit, sample, runner, count, verbose, random_state):
         model, held_out = result.model, sample.subset(rest)
-        tests = len(model.support) + len(model.control_coefs)
-        for column, value in zip(model.support, _held_out_pvalues(model, held_out), strict=True):
+        tests = len(model.variables) + model.control_count
+        for column, value in zip(model.variables, _held_out_pvalues(model, held_out), strict=True):
             found.setdefault(column, []).append(value * tests)
-        if len(model.control_coefs):
+        if model.control_count:
             of_controls.append(tests * _control_pvalues(result, held_out))
     pvalues = np.ones(sample.matrix.shape[1])
     for column, values in found.items():
         pvalues[column] = _aggregated(values, count)
     controls = np.array([_aggregated(list(values), count) for values in np.transpose(of_controls)])
-    pvalues[list(sample.controls.columns)] = controls[: len(sample.controls.columns)]
+    inputs = sample.controls.owners()
+    for k, column in enumerate(sample.controls.columns):
+        # A categorical control has the least of its levels', which are adjusted already.
+        pvalues[column] = controls[inputs == k].min(initial=1)
     return SplitPValues(pvalues, sample.matrix.names, controls)

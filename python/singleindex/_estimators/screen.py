@@ -7,12 +7,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._columns.survey import surveyed
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
 from .._input.sample import Sample, read_sample
+from .._input.tables import as_frame
 from .._selection.search import run_screen
 from .._selection.settings import SearchSettings
-from .._types import ColumnList, Flags, Seed, Table
+from .._types import ColumnList, Flags, MissingValues, Seed, Table
 from .running import running, warn_capped, warn_ignored
 
 
@@ -43,6 +45,9 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         Propose on the normal scores of y's ranks, which resist skew and outliers, or on y.
     cov_type : {"auto", "robust", "classical", "cluster", "hac"}
         As for `SingleIndexRegressor`.
+    missing_values : "auto", None, or codes
+        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
+        them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool
@@ -77,6 +82,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         include: ColumnList = None,
         response: str = "ranks",
         cov_type: str = "auto",
+        missing_values: MissingValues = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Seed = 0,
@@ -90,6 +96,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         self.include = include
         self.response = response
         self.cov_type = cov_type
+        self.missing_values = missing_values
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -122,7 +129,13 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         if covariates is not None:
             raise ValueError("ForwardScreen takes no covariates; use SingleIndexRegressor.")
         return read_sample(
-            X, y, sample_weight, groups, include=self.include, cov_type=self.cov_type
+            X,
+            y,
+            sample_weight,
+            groups,
+            include=self.include,
+            cov_type=self.cov_type,
+            missing_values=self.missing_values,
         )
 
     def fit(
@@ -138,7 +151,9 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         sample = self._read(X, y, sample_weight, groups, None)
         warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
-            screened = run_screen(sample, runner, settings)
+            screened = run_screen(
+                surveyed(sample, runner, keep=settings.basis == "index"), runner, settings
+            )
         path = screened.path
         entered = [*sample.include, *path.column[1:][path.added[1:]], *screened.support]
         self.order_ = np.array(list(dict.fromkeys(entered)), dtype=np.intp)
@@ -154,7 +169,14 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         check_is_fitted(self)
         matrix = read_matching(self, X)
         # scikit-learn keeps the types of a pandas frame, but knows no other labelled container.
-        if matrix.mapped or matrix.is_dask or (matrix.names and not hasattr(X, "iloc")):
+        if matrix.names and not hasattr(X, "iloc") and (frame := as_frame(X)) is not None:
+            return frame[:, self.support_.tolist()].to_numpy()
+        if (
+            matrix.mapped
+            or matrix.is_dask
+            or np.ma.isMA(X)
+            or (matrix.names and not hasattr(X, "iloc"))
+        ):
             return matrix.data[:, self.support_]
         return super().transform(X)
 
@@ -166,6 +188,6 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.target_tags.required = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

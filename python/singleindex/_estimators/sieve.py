@@ -11,20 +11,20 @@ from .._columns.source import Runner
 from .._fitted.build import model_with_inference
 from .._fitted.result import Result, SieveTerms
 from .._inference.findings import examine
+from .._inference.gaps import completed, filled_in
 from .._inference.influence import joint_influence
 from .._input import options
 from .._input.sample import Given, Sample, read_sample
 from .._native import core
-from .._selection.codes import without_codes
 from .._selection.fit import LinkOptions, final_fit, line_against, rough_fit
 from .._selection.penalized import Penalty
 from .._selection.problem import Problem, Scaled
 from .._selection.search import Screened, run_screen
 from .._selection.settings import SearchSettings
-from .._sieve.index import closed_form, confirmed_fit, supported_degrees
+from .._sieve.index import Survivors, closed_form, confirmed_fit, supported_degrees
 from .._sieve.recovery import RECOVERIES
 from .._sieve.regression import Sieve, SieveFit, gaussian_weights, require_basis_room
-from .._types import ColumnList, Floats, Integers, Seed, Table
+from .._types import ColumnList, Floats, Integers, MissingValues, Seed, Table
 from .base import SingleIndexRegressorBase
 from .screen import ForwardScreen
 
@@ -61,7 +61,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     weighting : {"gaussian", "none"}
         Weight rows by exp(-‖x‖² / 2) over the screened columns.
     bounded : list of positions or names, optional
-        Columns of bounded support, which stay out of that weight.
+        Columns of bounded support, which stay out of that weight. Categories always do.
     penalty : {"scad", "mcp", "lasso"}
     tuning : {"bic", "gcv", "cv"}
         How to choose the penalty level.
@@ -79,6 +79,9 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         keep the bare polynomial.
     cov_type : {"auto", "robust", "classical", "cluster", "hac"}
         As for `SingleIndexRegressor`.
+    missing_values : "auto", None, or codes
+        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
+        them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool
@@ -112,6 +115,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         recovery: str = "rank1",
         tails: str = "auto",
         cov_type: str = "auto",
+        missing_values: MissingValues = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
         random_state: Seed = 0,
@@ -128,6 +132,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         self.recovery = recovery
         self.tails = tails
         self.cov_type = cov_type
+        self.missing_values = missing_values
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
@@ -156,7 +161,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
 
     @property
     def screened_(self) -> Integers:
-        return self._terms.columns.copy()
+        return np.array(self._model.layout.variables(self._terms.columns), dtype=np.intp)
 
     @property
     def sieve_coef_(self) -> Floats:
@@ -190,10 +195,9 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     def _screen(self, sample: Sample, runner: Runner, degree: int | None) -> Screened | None:
         if isinstance(self.screen, ForwardScreen):
             return run_screen(sample, runner, self.screen._settings())
-        rows, columns = len(sample.y), sample.matrix.shape[1]
+        rows, columns = len(sample.y), sample.layout.size
         terms = core.count_terms(columns, degree or 2) or rows
         if self.screen is None or (columns <= _MOST_UNSCREENED and terms < rows):
-            require_basis_room(rows, columns, degree or 1)
             return None
         settings = SearchSettings("tensor", degree)
         return run_screen(sample, runner, settings)
@@ -211,54 +215,64 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         include = options.listed(self.include) + options.listed(
             getattr(self.screen, "include", None)
         )
-        return read_sample(X, y, sample_weight, groups, include=include, cov_type=self.cov_type)
+        sample = read_sample(
+            X,
+            y,
+            sample_weight,
+            groups,
+            include=include,
+            cov_type=self.cov_type,
+            missing_values=self.missing_values,
+        )
+        if self.screen is None:
+            require_basis_room(
+                len(sample.y), sample.layout.size, options.degree_or_auto(self.degree) or 1
+            )
+        return sample
 
     def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         self._check_options()
         degree = options.degree_or_auto(self.degree)
         sieve = Sieve(Penalty.read(self.penalty), self.tuning, runner, self.random_state)
-        bounded = sample.matrix.positions("bounded", self.bounded)
-        screened = self._screen(sample, runner, degree)
-        survivors = screened.support if screened else range(sample.matrix.shape[1])
-        sample, wild_cells = without_codes(sample, survivors if self.refine else [])
-        columns = _varying(sample, survivors)
-        source = runner.open(sample, winsorize=True)
-        problem = Problem.of(sample)
+        layout = sample.layout
+        bounded = layout.terms([*sample.matrix.positions("bounded", self.bounded), *layout.levels])
 
-        raw = sample.take(columns)
-        narrow = sample.on_columns(raw, np.flatnonzero(np.isin(columns, sample.include)).tolist())
-        x = Scaled(raw, np.zeros(len(columns)), np.ones(len(columns)))
-        if self.standardize:
-            x = Scaled(*core.standardize(raw, sample.weights))
+        screened = self._screen(sample, runner, degree)
+        columns = _varying(sample, screened.terms if screened else range(layout.size))
+        problem, whole = Problem.of(sample), filled_in(sample, columns.tolist())
+        x = self._scaled(whole, columns)
+        included = np.flatnonzero(np.isin(columns, layout.terms(sample.include))).tolist()
         weighed = ~np.isin(columns, bounded) & (self.weighting == "gaussian")
         weighted = replace(problem, weights=gaussian_weights(x.values[:, weighed], sample.weights))
-        terms, path = sieve.fit(x.values, weighted, narrow.include, degree)
+        terms, path = sieve.fit(x.values, weighted, included, layout.labels(columns) >= 0, degree)
+        screen = Survivors(columns, x, included, terms)
 
-        polynomial, highest = self.tails == "polynomial", min(terms.degree, len(raw) - 2)
+        polynomial, highest = self.tails == "polynomial", min(terms.degree, len(sample.y) - 2)
         link = LinkOptions(1, highest, degree != 1 and not polynomial, polynomial_tails=polynomial)
         degrees = terms.degrees
         if self.refine:
-            critical_value = SearchSettings().critical_value(sample)
-            flexible = confirmed_fit(narrow, problem, x, terms, runner, critical_value)
+            whole, flexible = completed(sample, confirmed_fit(sample, problem, screen, runner))
             fit, linearity = final_fit(flexible, link)
-            influence, tested = joint_influence(fit), fit
-            degrees = supported_degrees(fit, x, degrees)
+            influence, tested, problem = joint_influence(fit), fit, fit.problem
+            degrees = supported_degrees(fit, self._scaled(whole, fit.support), degrees)
         else:
-            fit, influence = closed_form(
-                narrow, problem, x, terms, self.recovery, weighed, polynomial
-            )
-            tested = flexible = rough_fit(
-                narrow, problem, fit.support, fit.native.theta, fit.degree
-            )
+            fit, influence = closed_form(whole, problem, screen, self.recovery, weighed, polynomial)
+            tested = flexible = rough_fit(whole, problem, fit.support, fit.native.theta, fit.degree)
             linearity = line_against(flexible)[1]
-        fit, flexible = (replace(f, support=columns[f.support].tolist()) for f in (fit, flexible))
+
+        findings = examine(sample, runner.open(sample, winsorize=True), fit.support, flexible)
         return Result(
-            model_with_inference(sample, problem, fit, influence, link, tested),
-            replace(examine(sample, source, fit.support, flexible), linearity_pvalue=linearity),
-            data_chose_support=len(sample.include) < sample.matrix.shape[1],
-            wild_cells=wild_cells,
+            model_with_inference(whole, problem, fit, influence, link, tested),
+            replace(findings, linearity_pvalue=linearity),
+            data_chose_support=len(sample.include) < layout.columns,
             search_path=screened.path if screened else None,
             penalty_path=path,
-            sieve=_in_user_units(terms, columns, problem, degrees),
+            sieve=_in_user_units(terms, columns, weighted, degrees),
             stop_reason=fit.native.stop.name if terms.converged else "iteration_limit",
         )
+
+    def _scaled(self, sample: Sample, terms: Sequence[int] | Integers) -> Scaled:
+        raw = sample.filled(terms)
+        if self.standardize:
+            return Scaled(*core.standardize(raw, sample.weights))
+        return Scaled(raw, np.zeros(len(terms)), np.ones(len(terms)))

@@ -10,13 +10,17 @@ from .._native import core
 from .._selection.fit import LinkOptions, WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats, Integers
-from .effects import Effects, neighbours
+from .effects import Effects, contrasts
 from .inference import infer
+from .levels import level_effects
 from .model import FittedModel, Link, norm
 from .residuals import describe_residuals
+from .rows import Gaps, Rows
 
 # Below this correlation between index and fitted values, as for an even link, it sets no sign.
 _TELLING_CORRELATION = 0.3
+# With more terms than this, their covariance would outweigh the rest of a saved model.
+_MOST_FILLING = 100
 
 
 def _sign(z: Floats, fitted: Floats, weights: Floats, std_coef: Floats) -> float:
@@ -53,39 +57,64 @@ class Curve:
     centers: Floats
     link: core.Link
     control_coefs: Floats
+    effects: Floats  # Of the absorbed levels.
 
     @staticmethod
     def of(fit: WorkingFit) -> "Curve":
         native, support = fit.native, np.array(fit.support, dtype=np.intp)
         slopes = native.theta / fit.x.scales
-        return Curve(support, slopes, fit.x.centers, native.link, native.control_coefs)
+        return Curve(
+            support, slopes, fit.x.centers, native.link, native.control_coefs, native.effects
+        )
+
+
+def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
+    """Also where the fit met no gap, as new rows may have them."""
+    if (done := sample.completion) is None:
+        both = np.hstack([x, sample.control_values])
+        # A wide shrunken fit has too few rows for a covariance.
+        if not 1 < both.shape[1] <= min(len(x) // 2, _MOST_FILLING):
+            return None
+        values, means, scales = core.standardize(both, sample.weights, winsorize=True)
+        covariance = (np.eye(len(means)) + (values.T * sample.weights) @ values) / (len(x) + 1)
+        return Gaps(means, scales, covariance, support[:0])
+    kept = [*done.positions(support), *range(len(done.terms), len(done.means))]
+    shifted = sample.layout.owners(support).searchsorted(done.shifted)
+    return Gaps(done.means[kept], done.scales[kept], done.covariance[np.ix_(kept, kept)], shifted)
 
 
 def _assemble(
     sample: Sample, problem: Problem, curve: Curve, options: LinkOptions
 ) -> tuple[Effects, float]:
     """Returns the effects, with a model that lacks them, and the factor that rescales the index."""
-    x, slopes, link = sample.take(curve.support) - curve.centers, curve.slopes, curve.link
+    raw, slopes, link = sample.take(curve.support), curve.slopes, curve.link
+    filled = sample.filled(curve.support) if np.isnan(raw).any() else raw
+    x = filled - curve.centers
     z = x @ slopes
-    fitted = link.evaluate(z, 0)
-    eta = fitted + problem.controls.values @ curve.control_coefs
-    contrasts = neighbours(x)
+    fitted, offset = link.evaluate(z, 0), sample.fixed_effects.offsets(curve.effects, sample.levels)
+    eta = fitted + problem.controls.values @ curve.control_coefs + offset
+    compared = contrasts(raw, curve.centers, sample.layout, curve.support)
     if options.holds_ends and len(slopes):
         # A discrete column's next value is never a far cell.
-        steps = (abs(slopes[j]) * (above - x[:, j]).max() for j, _, above in contrasts)
+        steps = (np.abs((c.high - x[:, c.changed]) @ slopes[c.changed]).max() for c in compared)
         margin = max(steps, default=0)
         link = core.with_held_ends(link, problem.native(), z, eta, margin)
     deviations = core.standardize(x, sample.weights)[2]
     z_factor = _sign(z, fitted, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
+    levels = level_effects(sample, problem, curve.effects, eta)
+    # Where a fit has taken the mean for a gap, so must its predictions.
+    by_mean = filled is not raw and sample.completion is None
     bounds = (
-        _bounds(sample.y) if options.chosen and problem.family.traits.additive else (None, None)
+        _bounds((sample.completion or sample).y)
+        if options.chosen and problem.family.traits.additive
+        else (None, None)
     )
     if bounds != (None, None):
         eta = (
             np.clip(problem.y_center + problem.y_scale * eta, *bounds) - problem.y_center
         ) / problem.y_scale
     model = FittedModel(
-        n_features=sample.matrix.shape[1],
+        n_features=sample.layout.columns,
         n_samples=len(z),
         support=curve.support,
         centers=curve.centers,
@@ -102,9 +131,17 @@ def _assemble(
         control_coefs=curve.control_coefs * problem.y_scale / problem.controls.scales,
         residuals=None,
         inference=None,
+        categories=sample.layout.categories,
+        codes=sample.matrix.codes.on_columns(sample.layout.owners(curve.support)),
+        gaps=None if by_mean else _gap_model(sample, curve.support, filled),
+        levels=levels,
     )
-    shares = sample.weights / len(z)
-    effects = Effects(model, x, sample.control_values - model.control_centers, shares, contrasts)
+    shares = (sample.completion or sample).weights / len(z)
+    rows = Rows.of(x, sample.control_values - model.control_centers)
+    if sample.completion and model.gaps:
+        cells = np.hstack([raw, sample.control_values[:, : model.control_count]])
+        rows = replace(rows, index_variance=model.gaps.fill(cells, model.coef)[1])
+    effects = Effects(model, replace(rows, offset=problem.y_scale * offset), shares, compared)
     return effects, z_factor
 
 
@@ -140,6 +177,10 @@ def model_with_inference(
     residuals = None
     if model.traits.additive:
         free = np.maximum(1 - influence.leverage, 0.01)
+        free *= 1 - problem.fixed_effects.rank / len(free)
+        if sample.completion:  # The intervals add the error of a fill by themselves.
+            precisions = sample.weights / sample.completion.weights
+            free *= precisions.max() / precisions
         z = z_factor * fit.native.z
         misses = sample.y - model.mean(effects.observed[1])
         residuals = describe_residuals(z, misses / np.sqrt(free), sample.weights)

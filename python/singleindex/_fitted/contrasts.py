@@ -45,12 +45,17 @@ def estimates(model: FittedModel, kind: str) -> tuple[Floats, Errors]:
     inference = require_inference(model)
     if kind == "effect":
         return model.effects, inference.effects
-    return model.control_coefs, inference.controls
+    return model.control_coefs[: model.control_count], inference.controls[: model.control_count]
 
 
 def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: str) -> WaldTest:
     """`restrictions` has one column for each estimate of this kind."""
-    point, errors = estimates(model, kind)
+    return wald(*estimates(model, kind), restrictions, values, require_inference(model).cov_type)
+
+
+def wald(
+    point: Floats, errors: Errors, restrictions: Floats, values: Floats, cov_type: str
+) -> WaldTest:
     used = restrictions.any(axis=0)
     if not used.any() or np.isnan(errors.stderr[used]).any():
         raise ValueError("R must involve some estimates, and only ones with a standard error.")
@@ -60,16 +65,15 @@ def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: st
     sizes, axes = np.linalg.eigh(scaled @ errors.correlations()[np.ix_(used, used)] @ scaled.T)
     kept, count = sizes > 1e-10, np.linalg.matrix_rank(scaled)
     if count == 0 or kept.sum() < count:
-        cause = "the index has unit norm" if kind == "index" else "the estimates are tied together"
         raise ValueError(
-            f"These restrictions have a singular covariance: {cause}, or the clusters are too "
-            "few. Test fewer at once."
+            "These restrictions have a singular covariance: the index has unit norm, the estimates "
+            "are tied together, or the clusters are too few. Test fewer at once."
         )
     if np.abs(misses @ axes[:, ~kept]).max(initial=0) > 1e-6 * (1 + np.abs(misses).max()):
         raise ValueError("The restrictions contradict each other.")
     statistic = float(np.sum((misses @ axes[:, kept]) ** 2 / sizes[kept]))
     freedom = spare = errors.freedom[used].min()
-    if require_inference(model).cov_type != "classical":
+    if cov_type != "classical":
         spare = max(freedom - count + 1, 1)  # Hotelling's: the whole covariance is estimated.
     pvalue = special.fdtrc(count, spare, statistic * spare / (freedom * count))
     return WaldTest(statistic, float(pvalue), int(count))

@@ -1,5 +1,7 @@
 """Standard errors and p-values for a fitted model, from the influence function of its fit."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -11,6 +13,7 @@ from .._native import core
 from .._selection.fit import WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats
+from .contrasts import wald
 from .effects import Effects
 from .model import Calibration, Errors, Inference, Link, unit_vector_root
 
@@ -40,22 +43,43 @@ def _errors(found: Uncertainty, columns: slice, factors: Floats) -> Errors:
     )
 
 
-def _pvalues(effects: Effects, errors: Errors, tested: WorkingFit) -> Floats:
-    """That a variable does not matter. Under a curve its average effect can be zero if it does.
+def _line_pvalue(effects: Floats, errors: Errors, cov_type: str) -> float:
+    """That all are zero. Levels whose errors rest on one row are left out."""
+    known = np.eye(len(effects))[~np.isnan(errors.stderr)]
+    try:
+        return wald(effects, errors, known, np.zeros(1), cov_type).pvalue
+    except ValueError:  # There are fewer clusters than levels.
+        return np.nan
 
-    A Wald test of theta would depend on how theta is scaled, and fails where the link is flat. So
-    the fit is compared with the one without the variable.
+
+def _pvalues(
+    effects: Effects, errors: Errors, tested: WorkingFit, cov_type: str
+) -> tuple[Floats, Floats]:
+    """That a term does not matter, and that no level of a category does.
+
+    Under a curve a variable's average effect can be zero if it matters. A Wald test of theta would
+    depend on how theta is scaled, and fails where the link is flat. So the fit is compared with the
+    one without the variable.
     """
-    pvalues = errors.pvalues(effects.averages)
-    if not effects.model.straight:
+    model, pvalues = effects.model, errors.pvalues(effects.averages)
+    widths = np.array(model.layout.widths(model.support), dtype=np.intp)
+    firsts, wide = (
+        np.cumsum(widths) - widths,
+        np.array([j in model.layout.wide for j in model.variables], dtype=bool),
+    )
+    if model.straight:
+        parts = map(slice, firsts[wide], (firsts + widths)[wide])
+        joint = np.array([_line_pvalue(effects.averages[k], errors[k], cov_type) for k in parts])
+    else:
         options = core.TestOptions(
             critical_value=_BEYOND_DOUBT,
             permutation_test=False,
             variance_weights=False,
             refit_handicap=_REFIT_HANDICAP,
         )
-        pvalues = special.chdtrc(1, core.test_statistics(tested.native, options))
-    return np.where(errors.identified, pvalues, np.nan)
+        found = special.chdtrc(1, core.test_statistics(tested.native, options))
+        pvalues[firsts[~wide]], joint = found[~wide], found[wide]
+    return np.where(errors.identified, pvalues, np.nan), joint
 
 
 def _calibration(predictors: Floats, labels: Floats, weights: Floats, units: float) -> Calibration:
@@ -96,12 +120,13 @@ def infer(
     model, factors = effects.model, _factors(fit, z_factor)
     controls, size = len(model.control_coefs), len(model.coef)
     rows = effective_size(problem.weights)
-    freedom = influence.units.degrees_of_freedom(rows, influence.rank)
+    freedom = influence.units.degrees_of_freedom(rows, influence.rank + problem.fixed_effects.rank)
 
     # The controls, theta and the effects, all on the working scale.
     effect_factors = problem.y_scale / fit.x.scales
     own = np.eye(len(factors))[:, [*range(controls), *range(-size, 0)]]
-    gradients = np.hstack([own, factors[:, None] * effects.gradients() / effect_factors])
+    within = None if model.traits.additive or not model.levels else fit.within
+    gradients = np.hstack([own, factors[:, None] * effects.gradients(within) / effect_factors])
     drawn = np.zeros((len(problem.y), controls + 2 * size))
     drawn[:, controls + size :] = (effects.by_row - effects.averages) / effect_factors
     drawn *= effects.shares[:, None]
@@ -114,6 +139,14 @@ def infer(
         + np.where(found.identified[index].all() & found.reliable[index], 0, np.nan)
         for scales in (1 / fit.x.scales, model.scales / fit.x.scales)
     )
+    of_controls = _errors(found, np.s_[:controls], factors[:controls])
+    if problem.fixed_effects.rank:
+        absorbed = ~problem.controls.values.any(axis=0)
+        stderr = np.where(absorbed, np.nan, of_controls.stderr)
+        of_controls = replace(
+            of_controls, stderr=stderr, identified=of_controls.identified & ~absorbed
+        )
+    pvalues, joint_pvalues = _pvalues(effects, effect_errors, tested, influence.units.cov_type)
     finer, root = _band(problem, fit, influence, undersmooth)
     units = rows if influence.units.count is None else influence.units.count
     return Inference(
@@ -123,8 +156,9 @@ def infer(
         std_coef_stderr=std_coef_stderr,
         index_root=triangular_root(found.root[:, index]) * factors[len(factors) - size :],
         effects=effect_errors,
-        controls=_errors(found, np.s_[:controls], factors[:controls]),
-        pvalues=_pvalues(effects, effect_errors, tested),
+        controls=of_controls,
+        pvalues=pvalues,
+        joint_pvalues=joint_pvalues,
         link=Link.of(finer.native.link, z_factor, problem.y_center, problem.y_scale),
         control_coefs=finer.native.control_coefs * factors[:controls],
         covariance_root=root * _factors(finer, z_factor),

@@ -5,6 +5,7 @@ from scipy import special
 
 from .._types import Floats
 from .model import Calibration, FittedModel, Inference
+from .rows import Rows
 
 NO_STANDARD_ERRORS = (
     "A shrunken fit is biased on purpose and has no standard errors. For inference, fit "
@@ -24,15 +25,26 @@ def critical_value(inference: Inference, alpha: float) -> float:
     return -float(special.stdtrit(inference.degrees_of_freedom, alpha / 2))
 
 
-def _finer_fit(model: FittedModel, z: Floats, x: Floats, controls: Floats) -> tuple[Floats, Floats]:
-    """Its predictor, and rows whose inner products are covariances. `x` and `controls` are centred.
+def _finer_fit(model: FittedModel, z: Floats, rows: Rows) -> tuple[Floats, Floats]:
+    """Its predictor, and rows whose inner products are covariances.
 
     At a given x the error in the index counts too, through the link's slope.
     """
     inference = require_inference(model)
-    link = inference.link
-    gradient = np.column_stack([controls, link.basis(z), link(z, 1)[:, None] * x])
-    return link(z) + controls @ inference.control_coefs, gradient @ inference.covariance_root.T
+    link, controls = inference.link, rows.controls
+    gradient = np.column_stack([controls, link.basis(z), link(z, 1)[:, None] * rows.x])
+    predictors = link(z) + controls @ inference.control_coefs + rows.offset
+    return predictors, gradient @ inference.covariance_root.T
+
+
+def _stderr(model: FittedModel, z: Floats, rows: Rows, errors: Floats) -> Floats:
+    """With what gaps and fixed effects add."""
+    stderr = np.hypot(np.hypot.reduce(errors, axis=1), np.sqrt(rows.offset_variance))
+    if not rows.index_variance.any():
+        return stderr
+    step, middle = np.sqrt(rows.index_variance), model.link(z)
+    moves = [np.abs(model.link(z + sign * 2 * step) - middle) / 2 for sign in (-1, 1)]
+    return np.hypot(stderr, np.maximum(*moves))
 
 
 def _upper_bounds(failures: Floats, successes: Floats, alpha: float) -> Floats:
@@ -62,15 +74,14 @@ def _attested(table: Calibration, predictors: Floats, alpha: float) -> tuple[Flo
 def _mean_bounds(
     model: FittedModel,
     z: Floats,
-    x: Floats,
-    controls: Floats,
+    rows: Rows,
     predictors: Floats,
     alpha: float,
     uniform: bool = False,
 ) -> Floats:
     inference = require_inference(model)
-    finer, errors = _finer_fit(model, z, x, controls)
-    stderr = np.hypot.reduce(errors, axis=1)
+    finer, errors = _finer_fit(model, z, rows)
+    stderr = _stderr(model, z, rows, errors)
     reach = critical_value(inference, alpha) * stderr
     if uniform:
         # It must hold where the bias is largest too, and the two fits' difference measures that.
@@ -86,11 +97,11 @@ def _mean_bounds(
     return np.column_stack([np.minimum(lower, prediction), np.maximum(upper, prediction)])
 
 
-def _along_index(model: FittedModel, z: Floats) -> tuple[Floats, Floats]:
+def _along_index(model: FittedModel, z: Floats) -> Rows:
     """Rows with these index values, at average controls."""
     direction = model.std_coef * model.scales
     along = np.outer(z, direction / (direction @ model.coef or 1.0))
-    return along, np.zeros((len(z), len(model.control_coefs)))
+    return Rows.of(along, np.zeros((len(z), len(model.control_coefs))))
 
 
 def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
@@ -99,7 +110,7 @@ def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
     knots = link.center + link.scale * link.knots
     between = np.linspace(knots[:-1], knots[1:], 5).ravel()
     z = np.concatenate([np.linspace(*model.index_range, _UNIFORM_GRID), between])
-    errors = _finer_fit(model, z, *_along_index(model, z))[1]
+    errors = _finer_fit(model, z, _along_index(model, z))[1]
     errors /= np.hypot.reduce(errors, axis=1)[:, None] + 1e-300
     rng, freedom = np.random.default_rng(0), inference.degrees_of_freedom
     largest = np.abs(rng.standard_normal((_DRAWS, errors.shape[1])) @ errors.T).max(axis=1)
@@ -109,22 +120,21 @@ def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
 
 def link_band(model: FittedModel, z: Floats, alpha: float, uniform: bool) -> Floats:
     """For the mean along the fitted direction, at average controls."""
-    return _mean_bounds(model, z, *_along_index(model, z), model.link(z), alpha, uniform)
+    return _mean_bounds(model, z, _along_index(model, z), model.link(z), alpha, uniform)
 
 
-def mean_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float) -> Floats:
-    centred = x - model.centers, controls - model.control_centers
-    return _mean_bounds(model, model.index(x), *centred, model.predictor(x, controls), alpha)
+def mean_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
+    return _mean_bounds(model, model.index(rows), rows, model.predictor(rows), alpha)
 
 
-def observation_interval(model: FittedModel, x: Floats, controls: Floats, alpha: float) -> Floats:
+def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
     if model.residuals is None:
         raise ValueError("A new label has no interval; use kind='mean' for its probability.")
-    z, prediction = model.index(x), model.mean(model.predictor(x, controls))
+    z, prediction = model.index(rows), model.mean(model.predictor(rows))
     reach = np.zeros_like(z)  # A shrunken fit's residuals are held-out ones, which include this.
     if model.inference is not None:
-        errors = _finer_fit(model, z, x - model.centers, controls - model.control_centers)[1]
-        reach = critical_value(model.inference, alpha) * np.hypot.reduce(errors, axis=1)
+        errors = _finer_fit(model, z, rows)[1]
+        reach = critical_value(model.inference, alpha) * _stderr(model, z, rows, errors)
     lower, upper = (model.residuals.quantile(z, level) for level in (alpha / 2, 1 - alpha / 2))
     middle = (lower + upper) / 2
     reach = np.hypot(upper - middle, reach)

@@ -1,32 +1,26 @@
 """The fitted model: one immutable value, in the user's units, whose size grows with the support."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, special
 
+from .._input.codes import Codes
 from .._input.controls import Controls
+from .._input.layout import Category, Layout
 from .._native import bare_family, core
 from .._types import Flags, Floats, Integers
+from .rows import Gaps, LevelEffects, Rows, without_codes
+from .value import Value
 
 #: Normal scores at which residual quantiles are kept.
 QUANTILE_SCORES = np.linspace(-3, 3, 61)
 
 
-class _Value:
-    """A frozen dataclass whose arrays are frozen too."""
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
-                # One layout, so that products round alike before and after saving.
-                value = np.array(value, order="C")
-                value.flags.writeable = False
-                vars(self)[name] = value
-
-
 @dataclass(frozen=True, eq=False)
-class Link(_Value):
+class Link(Value):
     """A series in (z - center) / scale between the joins: Hermite, or with knots a cubic spline.
 
     It is linear outside them and constant outside `held`. None means no such bound.
@@ -68,7 +62,7 @@ class Link(_Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals(_Value):
+class Residuals(Value):
     """A residual at index z is a spread, interpolated between knots, times a standard variable."""
 
     knots: Floats
@@ -83,13 +77,17 @@ class Residuals(_Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Errors(_Value):
+class Errors(Value):
     """Of a list of estimates."""
 
     stderr: Floats  # NaN where there is none.
     freedom: Floats  # Of each t distribution.
     identified: Flags
     correlation: Floats | None
+
+    def __getitem__(self, part: slice) -> "Errors":
+        correlation = None if self.correlation is None else self.correlation[part, part]
+        return Errors(self.stderr[part], self.freedom[part], self.identified[part], correlation)
 
     def correlations(self) -> Floats:
         if self.correlation is None:
@@ -112,7 +110,7 @@ class Errors(_Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration(_Value):
+class Calibration(Value):
     """The labels that were fitted, counted in cells of ascending predictor."""
 
     lowest: Floats
@@ -122,7 +120,7 @@ class Calibration(_Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Inference(_Value):
+class Inference(Value):
     """Standard errors, and the more flexible fit that intervals for the mean are built on."""
 
     cov_type: str
@@ -138,15 +136,17 @@ class Inference(_Value):
     control_coefs: Floats
     # R, where R'R is the covariance of (control_coefs, link.coefs, a change in the model's coef).
     covariance_root: Floats
+    # For each category in the support, that none of its levels matters.
+    joint_pvalues: Floats = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
-class FittedModel(_Value):
+class FittedModel(Value):
     """mean = controls' part + link(index), through the mean function of the loss."""
 
     n_features: int
     n_samples: int
-    support: Integers  # Ascending. The next four arrays follow it.
+    support: Integers  # Ascending terms of the layout. The next four arrays follow it.
     centers: Floats
     scales: Floats
     coef: Floats
@@ -161,6 +161,24 @@ class FittedModel(_Value):
     control_coefs: Floats
     residuals: Residuals | None
     inference: Inference | None
+    categories: tuple[Category, ...] = ()
+    codes: Codes = field(default_factory=Codes)  # By position in the support.
+    gaps: Gaps | None = None  # Without it, a gap reads as its column's centre.
+    levels: tuple[LevelEffects, ...] = ()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.n_features, self.categories)
+
+    @property
+    def variables(self) -> list[int]:
+        """The selected columns of X."""
+        return self.layout.variables(self.support)
+
+    @property
+    def control_count(self) -> int:
+        """Of the user's control terms. The others are for gaps."""
+        return len(self.control_coefs) - (len(self.gaps.shifted) if self.gaps else 0)
 
     @property
     def traits(self) -> core.Traits:
@@ -194,7 +212,7 @@ class FittedModel(_Value):
     @property
     def reported_control_coefs(self) -> Floats:
         known = self.inference.controls.identified if self.inference else True
-        return np.where(known, self.control_coefs, np.nan)
+        return np.where(known, self.control_coefs, np.nan)[: self.control_count]
 
     def without_intervals(self, controls: tuple[int, ...]) -> "FittedModel":
         """For the control terms at these positions."""
@@ -209,12 +227,42 @@ class FittedModel(_Value):
     def std_coef(self) -> Floats:
         return unit(self.coef * self.scales)
 
-    def index(self, x: Floats) -> Floats:
-        return ((x - self.centers) * self.coef).sum(axis=1)
+    def rows(self, x: Floats, controls: Floats, levels: Integers) -> Rows:
+        """From the support's terms, the user's control terms, and the absorbed levels."""
+        indicators = np.flatnonzero(self.layout.labels(self.support) >= 0)
+        x = without_codes(x, self.codes, self.centers, self.scales, indicators)
+        cells, centers = np.hstack([x, controls]), np.append(self.centers, self.control_centers)
+        lacking, index_variance = np.isnan(cells), np.zeros(len(x))
+        if lacking.any():
+            size = len(self.coef)
+            index_variance = lacking[:, :size] @ (self.coef * self.scales) ** 2
+            if self.gaps:
+                cells, index_variance = self.gaps.fill(cells, self.coef)
+            cells = np.where(np.isnan(cells), centers[: cells.shape[1]], cells)
+        if self.gaps:
+            cells = np.hstack([cells, lacking[:, self.gaps.shifted]])
+        offset, offset_variance = np.zeros((2, len(x)))
+        for own, labels in zip(self.levels, levels.T, strict=False):
+            offset += own.effects[labels]
+            offset_variance += own.variances[labels]
+        x, controls = np.hsplit(cells - centers, [len(self.coef)])
+        return Rows(x, controls, offset, index_variance, offset_variance)
 
-    def predictor(self, x: Floats, controls: Floats) -> Floats:
-        linear = ((controls - self.control_centers) * self.control_coefs).sum(axis=1)
-        return self.link(self.index(x)) + linear
+    def index(self, rows: Rows) -> Floats:
+        return (rows.x * self.coef).sum(axis=1)
+
+    def linear_part(self, rows: Rows) -> Floats:
+        return (rows.controls * self.control_coefs).sum(axis=1) + rows.offset
+
+    def predictor(self, rows: Rows) -> Floats:
+        return self.over_gaps(self.link, self.index(rows), rows) + self.linear_part(rows)
+
+    def over_gaps(self, function: Callable[[Floats], Floats], z: Floats, rows: Rows) -> Floats:
+        """The mean of a function of the index, over what gaps leave unknown of that."""
+        if not (self.gaps and self.traits.additive and rows.index_variance.any()):
+            return function(z)
+        step = np.sqrt(rows.index_variance)
+        return (function(z - step) + function(z + step)) / 2
 
 
 def norm(vector: Floats) -> float:

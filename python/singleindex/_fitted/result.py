@@ -1,19 +1,43 @@
 """A fitted model with what sits beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._inference.findings import Findings
 from .._input.dependence import Detected
 from .._input.sample import Sample
-from .._selection.codes import WildCell
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
 from .._types import Floats, Integers
 from .model import FittedModel
+from .rows import Rows
 
 _MOST_PLOTTED = 5000
+_MOST_CELLS = 1000
+_MOST_CODES = 100
+
+
+@dataclass(frozen=True)
+class WildCell:
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Code:
+    value: float
+    columns: int  # How many hold it,
+    first: int  # and the first of them.
+
+
+@dataclass(frozen=True)
+class GapCounts:
+    cells: int = 0  # In all of X, codes included.
+    columns: int = 0
+    filled: tuple[int, ...] = ()  # In each selected column.
+    codes: tuple[Code, ...] = ()  # Those that were found, commonest first.
+    left_out: int = 0  # Rows with a gap in a control.
 
 
 @dataclass(frozen=True)
@@ -32,12 +56,14 @@ class Result:
     model: FittedModel
     findings: Findings
     data_chose_support: bool
-    wild_cells: tuple[WildCell, ...] = ()  # Their rows were left out.
+    wild_cells: tuple[WildCell, ...] = ()  # Codes in the selected columns.
     search_path: SearchPath | None = None
     penalty_path: PenaltyPath | None = None
     sieve: SieveTerms | None = None
     detected: Detected | None = None  # The dependence that the rows showed.
     stop_reason: str = "converged"  # Of the iterations of the final fit.
+    gaps: GapCounts = GapCounts()
+    absorbed: tuple[int, ...] = ()  # The columns that the fixed effects explain.
 
     @property
     def capped(self) -> bool:
@@ -48,14 +74,43 @@ class Result:
         return self.stop_reason == "converged"
 
 
-def plot_points(result: Result, sample: Sample) -> tuple[Floats, Floats]:
-    """The index and the response net of controls, for an even sample of the rows fitted."""
-    model = result.model
-    fitted = np.ones(len(sample.rows), dtype=bool)
-    fitted[sample.rows.searchsorted([cell.row for cell in result.wild_cells])] = False
-    shown = np.flatnonzero(fitted)
-    shown = shown[:: -(-len(shown) // _MOST_PLOTTED)]
-    z, y = model.index(sample.matrix.take(model.support, sample.rows[shown])), sample.y[shown]
-    if not model.traits.additive:
-        return z, y
-    return z, y - (sample.control_values[shown] - model.control_centers) @ model.control_coefs
+def _wild_cells(sample: Sample, columns: list[int]) -> tuple[WildCell, ...]:
+    matrix, codes = sample.matrix, sample.matrix.codes
+    if not (coded := sorted(set(columns).intersection(codes.columns.tolist()))):
+        return ()
+    raw = replace(matrix, codes=codes.on_columns([])).take(coded, sample.rows)
+    cells = np.argwhere(np.isnan(codes.on_columns(coded).blanked(raw)) & ~np.isnan(raw))
+    return tuple(WildCell(int(sample.rows[i]), coded[k]) for i, k in cells[:_MOST_CELLS])
+
+
+def with_survey(result: Result, sample: Sample) -> Result:
+    """With what reading the data has shown."""
+    survey, codes, columns = sample.survey, sample.matrix.codes, result.model.variables
+    counts = dict(zip(survey.with_gaps.tolist(), survey.gaps.tolist(), strict=True))
+    for column in sample.controls.columns:
+        counts.pop(column, None)
+    values, first, holders = np.unique(codes.values, return_index=True, return_counts=True)
+    found = (
+        Code(float(values[k]), int(holders[k]), int(codes.columns[first[k]]))
+        for k in np.argsort(-holders, kind="stable")[:_MOST_CODES]
+    )
+    filled = tuple(counts.get(j, 0) for j in columns)
+    return replace(
+        result,
+        detected=sample.dependence.detected,
+        wild_cells=_wild_cells(sample, columns),
+        gaps=GapCounts(sum(counts.values()), len(counts), filled, tuple(found), sample.left_out),
+        absorbed=survey.absorbed,
+    )
+
+
+def fitted_rows(model: FittedModel, sample: Sample) -> Rows:
+    return model.rows(sample.take(model.support), sample.control_values, sample.levels)
+
+
+def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats]:
+    """The index and the response net of controls, for an even sample of the rows."""
+    if len(sample.y) > _MOST_PLOTTED:
+        sample = sample.subset(np.arange(len(sample.y))[:: -(-len(sample.y) // _MOST_PLOTTED)])
+    rows = fitted_rows(model, sample)
+    return model.index(rows), sample.y - model.traits.additive * model.linear_part(rows)

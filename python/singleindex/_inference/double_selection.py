@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from .._columns.source import Runner
 from .._input.sample import Sample
 from .._native import core
 from .._selection.fit import WorkingFit, scaled_columns
@@ -19,23 +20,27 @@ _FALSE_ENTRIES = 0.5
 
 @dataclass(frozen=True)
 class Confounders:
-    columns: tuple[int, ...] = ()
+    columns: tuple[int, ...] = ()  # Terms: a category's levels count one by one.
     dense_controls: tuple[int, ...] = ()  # Positions among the control terms.
 
 
-def find_confounders(sample: Sample, source: core.Source, fit: WorkingFit) -> Confounders:
+def find_confounders(
+    sample: Sample, source: core.Source, runner: Runner, fit: WorkingFit
+) -> Confounders:
     count, rows = len(fit.native.control_coefs), len(sample.y)
-    candidates = sample.matrix.shape[1] - len(sample.controls.columns) - len(fit.support)
+    candidates = sample.layout.size - len(sample.layout.terms(sample.excluded)) - len(fit.support)
     if count == 0 or candidates == 0:
         return Confounders()
-    spare = (rows - fit.jacobian.values.shape[1]) // 2
+    if sample.layout.wide:
+        source = runner.open(sample.spread(), winsorize=True)
+    spare = (rows - sample.fixed_effects.rank - count - len(fit.support) - fit.degree) // 2
     # Double selection is valid while the columns that matter are fewer than about the root of n.
     most = min(int(2 * np.sqrt(rows)), spare)
     critical_value = special.chdtri(1, _FALSE_ENTRIES / max(candidates, 2))
     found = core.find_confounders(source, fit.native, critical_value, most)
     if len(found.columns) > spare:
         return Confounders((), tuple(range(count)))
-    return Confounders(tuple(found.columns), tuple(found.dense))
+    return Confounders(tuple(j for j in found.columns if j not in fit.support), tuple(found.dense))
 
 
 def adjusted(

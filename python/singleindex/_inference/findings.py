@@ -16,6 +16,8 @@ STAND_IN_CORRELATION = 0.9
 _MOST_STAND_INS = 100
 # Residuals this small, as a share of the response's variance, are the link's own approximation.
 _NOTHING_LEFT = 1e-4
+# The test of one index needs this many complete rows.
+_ROWS_PER_PARAMETER = 5
 
 
 @dataclass(frozen=True)
@@ -64,19 +66,28 @@ def _stand_ins(
     return tuple(found)
 
 
-def stand_ins(sample: Sample, source: core.Source, support: list[int]) -> tuple[StandIn, ...]:
+def _single_columns(sample: Sample, terms: list[int]) -> list[int]:
+    return [j for j in sample.layout.variables(terms) if j not in sample.layout.wide]
+
+
+def stand_ins(sample: Sample, source: core.Source, terms: list[int]) -> tuple[StandIn, ...]:
+    support = _single_columns(sample, terms)
     query = _correlation_query(sample, source, support)
     return _stand_ins(sample, source, support, query.vectors, source.scan([query])[0])
 
 
 def examine(
-    sample: Sample, source: core.Source, support: list[int], flexible: WorkingFit
+    sample: Sample, source: core.Source, terms: list[int], flexible: WorkingFit
 ) -> Findings:
     """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
-    if not support:
+    if not terms:
         return Findings()
     if np.mean(flexible.residual**2) < _NOTHING_LEFT:
-        return Findings(stand_ins(sample, source, support), single_index_pvalue=1.0)
+        return Findings(stand_ins(sample, source, terms), single_index_pvalue=1.0)
+    gaps, parameters = flexible.gaps, flexible.jacobian.values.shape[1]
+    if gaps is not None and np.count_nonzero(~gaps.any(axis=1)) < _ROWS_PER_PARAMETER * parameters:
+        return Findings(stand_ins(sample, source, terms))
+    support = _single_columns(sample, terms)
     query = _correlation_query(sample, source, support)
     test = SpecificationTest(flexible, sample.matrix.shape[1])
     correlated, *rankings = source.scan([query, *test.queries()])

@@ -4,21 +4,43 @@ import numpy as np
 
 from .._selection.fit import WorkingFit
 from .._types import Floats
-from .least_squares import least_squares
+from .least_squares import inverse_root, least_squares
 from .sandwich import Equations, Influence
 from .units import Units
 
 
-def _curvature(fit: WorkingFit) -> Floats:
-    return fit.problem.weights * fit.derivatives.curvature
+def _through_fills(fit: WorkingFit, jacobian: Floats) -> Floats | None:
+    """Each row's part in the estimating equations by way of the regressions that fill gaps."""
+    if (gaps := fit.gaps) is None:
+        return None
+    weights = fit.problem.weights
+    known = fit.within(
+        np.column_stack([fit.x.values, fit.problem.controls.values, 0 * weights + 1])
+    )
+    root = inverse_root(known, weights)
+    axes, parts = known @ root, np.zeros_like(jacobian)
+    for j in np.flatnonzero(gaps.any(axis=0) & root[: gaps.shape[1]].any(axis=1)):
+        lacking, misses = gaps[:, j], axes @ root[j] / (root[j] @ root[j])
+        gains = (fit.curvature * fit.jacobian.slope)[lacking] * fit.native.theta[j]
+        moves = (
+            (axes[lacking].T * gains) @ jacobian[lacking] / (1 - weights @ lacking / len(weights))
+        )
+        parts -= (weights * misses * ~lacking)[:, None] * (axes @ moves)
+    return parts
 
 
 def _solved(fit: WorkingFit, jacobian: Floats) -> Influence:
-    weights, units = fit.problem.weights, Units.of(fit.problem.dependence, len(jacobian))
+    """The Jacobian is within the levels of any fixed effects."""
+    problem = fit.problem
+    weights, units = problem.weights, Units.of(problem.dependence, len(jacobian))
     scores, deviations = weights * fit.derivatives.score, weights * np.sqrt(fit.score_variance)
+    scores /= np.sqrt(problem.fixed_effects.kept_variance(fit.curvature))
     if units.cov_type == "classical":  # As in weighted least squares, the weights are precisions.
         deviations /= np.sqrt(weights)
-    return Influence.of(Equations.of(jacobian, _curvature(fit), scores, deviations, units), units)
+    further = _through_fills(fit, jacobian)
+    return Influence.of(
+        Equations.of(jacobian, fit.curvature, scores, deviations, units, further), units
+    )
 
 
 def _to_theta(fit: WorkingFit) -> Floats:
@@ -30,20 +52,20 @@ def _to_theta(fit: WorkingFit) -> Floats:
 
 
 def joint_influence(fit: WorkingFit) -> Influence:
-    return _solved(fit, fit.jacobian.values) @ _to_theta(fit)
+    return _solved(fit, fit.within(fit.jacobian.values)) @ _to_theta(fit)
 
 
 def given_index(fit: WorkingFit, on_theta: Influence) -> Influence:
     """When theta was estimated in another way, and the rest fitted to it."""
-    terms, moves = fit.linear_terms, fit.jacobian.slope[:, None] * fit.x.values
-    follows, size = least_squares(terms, moves, _curvature(fit)), moves.shape[1]
+    terms, moves = fit.within(fit.linear_terms), fit.jacobian.slope[:, None] * fit.x.values
+    follows, size = least_squares(terms, moves, fit.curvature), moves.shape[1]
     direct = _solved(fit, terms) @ np.eye(len(follows), len(follows) + size)
     return direct + on_theta @ np.hstack([-follows.T, np.eye(size)])
 
 
 def given_controls(fit: WorkingFit, on_controls: Influence) -> Influence:
     """Likewise for the controls' coefficients."""
-    controls, rest = np.hsplit(fit.jacobian.values, [len(fit.native.control_coefs)])
-    follows, count = least_squares(rest, controls, _curvature(fit)), controls.shape[1]
+    controls, rest = np.hsplit(fit.within(fit.jacobian.values), [len(fit.native.control_coefs)])
+    follows, count = least_squares(rest, controls, fit.curvature), controls.shape[1]
     direct = _solved(fit, rest) @ np.eye(len(follows), count + len(follows), count)
     return (direct + on_controls @ np.hstack([np.eye(count), -follows.T])) @ _to_theta(fit)

@@ -39,8 +39,14 @@ class Equations:
 
     @staticmethod
     def of(
-        jacobian: Floats, curvature: Floats, scores: Floats, deviations: Floats, units: Units
+        jacobian: Floats,
+        curvature: Floats,
+        scores: Floats,
+        deviations: Floats,
+        units: Units,
+        further: Floats | None = None,
     ) -> "Equations":
+        """`further` holds what each row adds to the equations through an earlier estimate."""
         root = core.inverse_root(jacobian, curvature)
         plain = jacobian @ root
         leverage = curvature * np.einsum("ij,ij->i", plain, plain)
@@ -52,6 +58,8 @@ class Equations:
         scale = np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300))
         null = _null_directions(jacobian, curvature, root, plain)
         pulls = np.array(jackknifed) * scores[:, None]
+        if further is not None:
+            pulls += further @ root
         typical = plain * deviations[:, None], jackknifed[0] * deviations[:, None]
         return Equations(root, pulls, *typical, leverage, scale * np.vstack(lone), null)
 

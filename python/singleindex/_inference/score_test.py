@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from .._input.fixed_effects import FixedEffects
 from .._selection.fit import WorkingFit
-from .._types import Floats
+from .._types import Flags, Floats
 from .least_squares import inverse_root
 from .units import Units
 
@@ -25,11 +26,12 @@ class ScoreTest:
     scores: Floats
     variances: Floats  # Of the scores, if the model is right.
     units: Units
+    fixed_effects: FixedEffects
 
     @staticmethod
-    def of(fit: WorkingFit, also: Floats) -> "ScoreTest":
-        """Given the fit's own parameters, and these further terms."""
-        weights = fit.problem.weights
+    def of(fit: WorkingFit, also: Floats, rows: Flags | bool = True) -> "ScoreTest":
+        """Given the fit's own parameters and these further terms, on these rows."""
+        weights, fixed = fit.problem.weights * rows, fit.problem.fixed_effects
         none = np.empty((len(weights), 0))
         bare = ScoreTest(
             none,
@@ -37,22 +39,35 @@ class ScoreTest:
             weights * fit.derivatives.score,
             weights**2 * fit.score_variance,
             Units.of(fit.problem.dependence, len(weights)),
+            fixed,
         )
         return bare.given(np.hstack([fit.jacobian.values, also]))
 
     def given(self, terms: Floats) -> "ScoreTest":
         """After one Gauss-Newton step with these terms added."""
-        outside = self._outside(terms) if self.terms.size else terms
-        added = outside @ inverse_root(outside, self.curvature)
+        outside = self._outside(terms)
+        added = (inverse_root(outside, self.curvature).T @ outside.T).T
         scores = self.scores - self.curvature * (added @ (self.scores @ added))
-        return replace(self, terms=np.hstack([self.terms, added]), scores=scores)
+        return replace(
+            self, terms=np.hstack([self.terms, added]) if self.terms.size else added, scores=scores
+        )
+
+    @cached_property
+    def _dual(self) -> Floats:
+        return self.terms * self.curvature[:, None]
 
     @cached_property
     def freedom(self) -> float:
-        return self.units.degrees_of_freedom(*self.terms.shape)
+        rows, fitted = self.terms.shape
+        return self.units.degrees_of_freedom(rows, fitted + self.fixed_effects.rank)
 
     def _outside(self, terms: Floats) -> Floats:
-        outside = terms - self.terms @ ((self.terms.T * self.curvature) @ terms)
+        outside = self.fixed_effects.within(terms, self.curvature)
+        if self.terms.size:
+            # Transposed, so that each column stays contiguous.
+            outside = (outside.T - (outside.T @ self._dual) @ self.terms.T).T
+        else:
+            outside = np.array(outside, order="F")
         # What is left of a term that the model already holds is rounding error.
         outside *= _squares(outside) > 1e-10 * _squares(terms)
         return outside
@@ -60,7 +75,8 @@ class ScoreTest:
     def _pooled(self, outside: Floats) -> Floats:
         """Rows P with P'P the covariance of the terms' scores."""
         rows, fitted = self.terms.shape
-        scores, units = outside * self.scores[:, None], self.units
+        scores = self.scores / np.sqrt(self.fixed_effects.kept_variance(self.curvature))
+        scores, units = outside * scores[:, None], self.units
         if len(units.ways) > 1:
             # The sum of two groupings' covariances errs on the safe side.
             pooled = np.vstack([_centred(units.pool(scores, way)) for way in (0, 1)])
@@ -71,7 +87,10 @@ class ScoreTest:
     def pvalues(self, terms: Floats, rivals: Floats) -> Floats:
         """For each term alone, times the number of its rivals, and at most 1."""
         outside = self._outside(terms)
-        scores, variances = np.abs(self.scores @ outside), self.variances @ outside**2 + 1e-200
+        scores, variances = (
+            np.abs(self.scores @ outside),
+            np.einsum("i,ij,ij->j", self.variances, outside, outside) + 1e-200,
+        )
 
         def adjusted() -> Floats:
             return np.minimum(

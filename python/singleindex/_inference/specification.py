@@ -53,7 +53,9 @@ class SpecificationTest:
     def __init__(self, fit: WorkingFit, columns: int) -> None:
         self._fit, self._columns = fit, columns
         self._z = _standardized(fit.native.z[:, None], fit)
-        self._test = ScoreTest.of(fit, _cosines(fit.native.z))
+        # In a row with a gap, any column that predicts the gap would explain the residual.
+        complete = True if fit.gaps is None else (~fit.gaps).sum(axis=1) == len(fit.support)
+        self._test = ScoreTest.of(fit, _cosines(fit.native.z), complete)
 
     def queries(self) -> tuple[core.QuadraticQuery, core.BinQuery]:
         scores = self._test.scores[:, None]
@@ -74,7 +76,7 @@ class SpecificationTest:
         leaders = self._leaders(ranking, len(self._z) * special.chdtri(1, 1 / rivals) / 2)
         x = _standardized(source.gather(leaders), self._fit)
         # The size of x shows what its square would, and its lighter tail suits a robust t.
-        terms = np.hstack([x, np.abs(x), x * self._z]).T
+        terms = [*x.T, *np.abs(x.T), *(x.T * self._z.T)]
         pairs = zip(3 * leaders, terms, strict=True)
         return [_Departure((j,), term[:, None], rivals) for j, term in pairs]
 
@@ -85,7 +87,7 @@ class SpecificationTest:
         return [_Departure((j,), (x[:, None] > _EDGES).astype(float), rivals) for j, x in pairs]
 
     def _products(self) -> list[_Departure]:
-        support = self._fit.support
+        support = self._fit.layout.owners(self._fit.support).tolist()
         if not 2 <= len(support) <= _MOST_PAIRED:
             return []
         x = _standardized(self._fit.x.values, self._fit)

@@ -1,14 +1,20 @@
-"""Controls: columns of X, and a separate table whose categories become indicators."""
+"""Controls: columns of X, and a separate table. Categories become indicators, or are absorbed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import linalg, sparse
 
-from .._types import ColumnList, Floats, Integers, Names, Table
-from .matrix import Matrix, column_name
+from .._native import core
+from .._types import Floats, Integers, Names, Table
+from .codes import Codes
+from .layout import column_name
+from .matrix import Matrix
 from .options import require_room
-from .tables import Column, as_array, as_frame, label_text
+from .tables import Column, as_array, as_frame
+
+# A category with more levels is absorbed.
+MOST_EXPANDED = 20
 
 
 @dataclass(frozen=True)
@@ -19,22 +25,42 @@ class Covariate:
 
 @dataclass(frozen=True)
 class Controls:
-    """How to build the linear terms from the user's tables."""
+    """How to build the linear terms from the user's tables.
+
+    The inputs are the columns of X, then the covariates.
+    """
 
     columns: tuple[int, ...] = ()
     covariates: tuple[Covariate, ...] = ()
+    column_levels: tuple[tuple[str, ...] | None, ...] = ()  # Empty if none is a category.
+    absorbed: tuple[int, ...] = ()  # Positions among the inputs.
+    codes: Codes = field(default_factory=Codes)  # Likewise.
+
+    def inputs(self, names: Names) -> list[Covariate]:
+        levels = self.column_levels or [None] * len(self.columns)
+        own = (column_name(names, j) for j in self.columns)
+        return [*map(Covariate, own, levels), *self.covariates]
 
     def labels(self, names: Names) -> list[str]:
-        labels = [column_name(names, j) for j in self.columns]
-        for covariate in self.covariates:
-            if covariate.levels is None:
-                labels.append(covariate.name)
-            else:
-                labels += [f"{covariate.name}[{level}]" for level in covariate.levels[1:]]
+        labels = []
+        for k, given in enumerate(self.inputs(names)):
+            if given.levels is None:
+                labels.append(given.name)
+            elif k not in self.absorbed:
+                labels += [f"{given.name}[{level}]" for level in given.levels[1:]]
         return labels
 
-    def design(self, matrix: Matrix, covariates: Table, rows: Integers | None = None) -> Floats:
-        table = _read_table(covariates, matrix.shape[0], rows)
+    def owners(self) -> Integers:
+        """The input of each term."""
+        widths = [
+            1 if given.levels is None else (len(given.levels) - 1) * (k not in self.absorbed)
+            for k, given in enumerate(self.inputs(None))
+        ]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def read(self, matrix: Matrix, covariates: Table) -> Floats:
+        """The inputs of new rows. A category's are labels from 0, and a gap is NaN."""
+        table = _read_table(covariates, matrix.shape[0], self.codes)
         expected = [covariate.name for covariate in self.covariates]
         if as_frame(covariates) is None and len(table) == len(expected):
             table = dict(zip(expected, table.values(), strict=True))
@@ -44,25 +70,30 @@ class Controls:
                 "Pass the same columns as covariates=. scikit-learn's scorers and "
                 "cross_val_predict cannot: for them, put the controls in X and use controls=."
             )
-        terms = [_encode(covariate, table[covariate.name]) for covariate in self.covariates]
-        return np.column_stack([matrix.take(self.columns, rows), *terms])
+        own = [
+            table[c.name].like(f"Covariate {c.name!r}", c.levels).values for c in self.covariates
+        ]
+        categories = [k for k, given in enumerate(self.inputs(None)) if given.levels is not None]
+        return self.codes.blanked(np.column_stack([matrix.take(self.columns), *own]), categories)
 
-
-def _read_column(name: str, given: Table, rows: Integers | None) -> Column:
-    column = Column.of(f"Covariate {name!r}", given)
-    column = column if rows is None else replace(column, values=column.values[rows])
-    if np.isnan(column.values).any() if column.numeric else None in column.values:
-        raise ValueError(f"Covariate {name!r} has missing values. Drop those rows or fill them.")
-    if column.numeric and np.isinf(column.values).any():
-        raise ValueError(f"Covariate {name!r} contains infinity.")
-    return column
+    def design(self, inputs: Floats) -> tuple[Floats, Integers]:
+        """The linear terms, and the levels of the absorbed categories, with -1 for a gap."""
+        terms = [inputs[:, :0]]
+        for k, given in enumerate(self.inputs(None)):
+            values = inputs[:, k, None]
+            if given.levels is None:
+                terms.append(values)
+            elif k not in self.absorbed:
+                terms.append((values == np.arange(1, len(given.levels))) + 0 * values)
+        levels = np.nan_to_num(inputs[:, list(self.absorbed)], nan=-1).astype(np.intp)
+        return np.hstack(terms), levels
 
 
 def _is_one_column(table: Table) -> bool:
     return hasattr(table, "null_count") or len(getattr(table, "shape", ())) == 1
 
 
-def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, Column]:
+def _read_table(table: Table, length: int, codes: Codes) -> dict[str, Column]:
     if table is None:
         return {}
     columns: dict[str, Table]
@@ -80,63 +111,81 @@ def _read_table(table: Table, length: int, rows: Integers | None) -> dict[str, C
     for column in columns.values():
         if len(column) != length:
             raise ValueError(f"covariates has {len(column)} rows, but X has {length}.")
-    return {name: _read_column(name, column, rows) for name, column in columns.items()}
+    return {
+        name: Column.of(f"Covariate {name!r}", column, codes.labels)
+        for name, column in columns.items()
+    }
 
 
-def _levels(column: Column) -> tuple[str, ...] | None:
-    """Those that occur, in the declared order, or else sorted."""
-    if column.numeric:
-        return None
-    seen = set(column.values)
-    return tuple(
-        dict.fromkeys([*(level for level in column.declared if level in seen), *sorted(seen)])
-    )
-
-
-def _encode(covariate: Covariate, column: Column) -> Floats:
-    if covariate.levels is None:
-        if not column.numeric:
-            raise ValueError(f"Covariate {covariate.name!r} was numeric in fit, but holds text.")
-        return column.values
-    # Categories with numeric or boolean labels often come back as plain numbers.
-    positions = {_spelling(level): k for k, level in enumerate(covariate.levels)}
-    positions |= {level: k for k, level in enumerate(covariate.levels)}
-    labels = map(label_text, column.values.tolist()) if column.numeric else column.values
-    try:
-        codes = np.array([positions[label] for label in labels])
-    except KeyError as unseen:
-        raise ValueError(
-            f"Covariate {covariate.name!r} has the category {unseen}, which was not seen in fit."
-        ) from None
-    return (codes[:, None] == np.arange(1, len(covariate.levels))).astype(np.float64)
-
-
-def _spelling(level: str) -> str:
-    """How the level reads when it comes as a number."""
-    if level.removeprefix("-").replace(".", "", 1).isdecimal():
-        return label_text(float(level))
-    return {"True": "1", "False": "0"}.get(level, level)
+def _customary_codes(codes: Codes, inputs: Floats, categories: list[int], y: Floats) -> Codes:
+    """A control's gap costs its row, so a value that is merely far stays."""
+    view = codes.view(core.dense_columns(inputs, np.arange(len(y))), categories, y)
+    assert isinstance(view, core.CodedColumns)
+    view.read(list(range(inputs.shape[1])))
+    columns, values = view.codes()
+    customary = np.array([core.is_customary_code(value) for value in values], dtype=bool)
+    return codes.with_found(columns[customary], values[customary])
 
 
 def learn_controls(
-    matrix: Matrix, columns: ColumnList, covariates: Table, rows: Integers
-) -> Controls:
+    matrix: Matrix, columns: list[int], covariates: Table, rows: Integers, y: Floats
+) -> tuple[Controls, Floats, Integers]:
+    """Also returns the inputs of the rows that have no gap in them, and their place in `rows`."""
+    table = _read_table(covariates, matrix.shape[0], matrix.codes)
+    given = [
+        *(Column(matrix.take([j])[:, 0], matrix.levels.get(j)) for j in columns),
+        *table.values(),
+    ]
+    if not given:
+        return Controls(), np.empty((len(rows), 0)), np.arange(len(rows))
+    categories = [k for k, column in enumerate(given) if column.levels is not None]
+    inputs, codes = np.array([column.values[rows] for column in given]).T, matrix.codes
+    for name, values in zip(table, inputs.T[len(columns) :], strict=True):
+        if np.isinf(values).any():
+            raise ValueError(f"Covariate {name!r} contains infinity.")
+    if codes.searches:
+        codes = _customary_codes(codes, inputs, categories, y)
+    inputs = codes.blanked(inputs, categories)
+    kept = np.flatnonzero(~np.isnan(inputs).any(axis=1))
+    if 2 * len(kept) < len(rows):
+        worst = [*map(matrix.label, columns), *map(repr, table)][np.isnan(inputs).sum(0).argmax()]
+        raise ValueError(
+            f"Only {len(kept)} of {len(rows)} rows have every control; {worst} has the most "
+            "missing values. Fill it, leave it out, or drop those rows."
+        )
+    given = [Column(inputs[kept, k], column.levels).trimmed() for k, column in enumerate(given)]
+    levels = [column.levels for column in given]
     controls = Controls(
-        tuple(matrix.positions("controls", columns)),
-        tuple(
-            Covariate(name, _levels(column))
-            for name, column in _read_table(covariates, matrix.shape[0], rows).items()
-        ),
+        tuple(columns),
+        tuple(map(Covariate, table, levels[len(columns) :])),
+        tuple(levels[: len(columns)]),
+        tuple(k for k in categories if len(levels[k] or ()) > MOST_EXPANDED),
+        replace(codes, searches=False),
     )
-    count = len(controls.labels(matrix.names))
-    if count and count > len(rows) - 3:
-        largest = max(controls.covariates, key=lambda c: len(c.levels or ()), default=None)
-        hint = ""
-        if largest and largest.levels:
-            hint = f" Covariate {largest.name!r} has {len(largest.levels)} categories."
-        raise ValueError(f"The controls make {count} terms for only {len(rows)} rows.{hint}")
-    require_room("The controls", len(rows), count, "Use fewer categories.")
-    return controls
+    _require_rows(controls, matrix.names, len(kept))
+    return controls, np.array([column.values for column in given]).T, kept
+
+
+def _require_rows(controls: Controls, names: Names, rows: int) -> None:
+    inputs = controls.inputs(names)
+    count = sum(1 if given.levels is None else len(given.levels) - 1 for given in inputs)
+    if rows >= 3 and count > rows - 3:
+        largest = max(inputs, key=lambda given: len(given.levels or ()))
+        hint = f" {largest.name!r} has {len(largest.levels)} categories." if largest.levels else ""
+        raise ValueError(f"The controls make {count} terms for only {rows} rows.{hint}")
+    require_room("The controls", rows, len(controls.labels(names)), "Use fewer of them.")
+
+
+def require_unlike_groups(controls: Controls, names: Names, inputs: Floats, groups: Table) -> None:
+    """A firm's number is no amount, though a year's may be."""
+    for given, values in zip(controls.inputs(names), inputs.T, strict=True):
+        for labels in groups.T if given.levels is None else ():
+            if labels.dtype.kind in "iufO" and (labels == values).all() and len(set(values)) > 2:
+                raise ValueError(
+                    f"Control {given.name!r} holds the same numbers as groups, which is ambiguous. "
+                    "For fixed effects make it categorical or text; for a linear trend, subtract "
+                    "its mean."
+                )
 
 
 def require_independent(design: Floats, labels: list[str]) -> None:

@@ -55,10 +55,18 @@ class Dependence:
         return replace(self, clusters=first, second=second)
 
 
+def mean_filled(values: Floats, weights: Floats | None = None) -> Floats:
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    weights = np.ones(len(values)) if weights is None else weights
+    return np.where(gaps, core.standardize(values, weights)[1], values)
+
+
 def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
     columns = np.linspace(0, matrix.shape[1] - 1, count).astype(np.intp)
     if count <= _COMPARED:
-        return matrix.take(columns, rows)
+        return mean_filled(matrix.take(columns, rows))
     weights = np.random.default_rng(0).uniform(1, 2, count) / count
     # Each fetch from a Dask array may read all of it.
     cells = _MOST_CELLS // 4 if matrix.is_dask else _CELLS_AT_ONCE
@@ -66,7 +74,7 @@ def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
     sums = np.zeros((_COMPARED, len(rows)))
     for first in range(0, count, batch):
         values = (
-            matrix.take(columns[first : first + batch], rows).T
+            mean_filled(matrix.take(columns[first : first + batch], rows)).T
             * weights[first : first + batch, None]
         )
         for start in range(0, len(values), _COMPARED):

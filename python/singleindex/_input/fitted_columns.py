@@ -7,7 +7,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._types import Table
-from .matrix import Matrix, read_matrix
+from .codes import Codes
+from .frames import Levels
+from .matrix import Matrix, read_values, unwrapped
 
 
 def remember_columns(estimator: BaseEstimator, count: int, names: Sequence[str] | None) -> None:
@@ -36,13 +38,16 @@ def _mismatch(names: Sequence[str], fitted: Sequence[str]) -> str:
     return "\n".join([*lines, ""])
 
 
-def read_matching(estimator: BaseEstimator, X: Table) -> Matrix:
+def read_matching(
+    estimator: BaseEstimator, X: Table, codes: Codes | None = None, known: Levels | None = None
+) -> Matrix:
     """Reads an X that must have the columns that the estimator was fitted on."""
-    matrix = read_matrix(X)
+    X, names = unwrapped(X)
     fitted = tuple(getattr(estimator, "feature_names_in_", ()))
-    if fitted and matrix.names is not None and matrix.names != fitted:
-        raise ValueError(_mismatch(matrix.names, fitted))
-    if bool(fitted) != (matrix.names is not None):
+    if fitted and names is not None and names != fitted:
+        raise ValueError(_mismatch(names, fitted))
+    matrix = read_values(X, names, codes, known)
+    if bool(fitted) != (names is not None):
         has, had = ("does not have valid", "with") if fitted else ("has", "without")
         message = (
             f"X {has} feature names, but {type(estimator).__name__} was fitted {had} feature names"
@@ -53,5 +58,5 @@ def read_matching(estimator: BaseEstimator, X: Table) -> Matrix:
             f"X has {matrix.shape[1]} features, but {type(estimator).__name__} is expecting "
             f"{estimator.n_features_in_} features as input."
         )
-    matrix.require_finite()
+    matrix.refuse_infinity()
     return matrix

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 
 import narwhals as nw
@@ -12,7 +12,10 @@ from sklearn.utils.validation import check_array
 
 from .._errors import NonFiniteColumn
 from .._native import core
-from .._types import ColumnList, Floats, Integers, Names, Table
+from .._types import ColumnList, Flags, Floats, Integers, Table
+from .codes import Codes
+from .frames import Arranged, Levels, Mixed
+from .layout import Layout
 from .options import MAX_COLUMNS, MAX_ROWS, listed, require_room
 from .tables import Column, as_frame, is_dask
 
@@ -26,9 +29,11 @@ _FETCHED_CELLS = 2**24
 
 @dataclass(frozen=True)
 class Matrix:
-    data: Table  # A NumPy array, a CSC matrix or a Dask array.
+    data: Table  # A NumPy array, which may be masked; a CSC matrix; a Dask array; or `Arranged`.
     names: tuple[str, ...] | None = None
     mapped: bool = False  # Whether it lies in a file.
+    categories: dict[int, Column] = field(default_factory=dict)  # They read as labels from 0.
+    codes: Codes = field(default_factory=Codes)
     _fetched: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -38,6 +43,34 @@ class Matrix:
     @property
     def is_dask(self) -> bool:
         return is_dask(self.data)
+
+    @property
+    def levels(self) -> Levels:
+        return {j: column.levels or () for j, column in self.categories.items()}
+
+    def view(self, rows: Integers, response: Floats | None = None) -> core.Columns:
+        """The rows ascend. With their response, the view looks for codes."""
+        return self.codes.view(view_columns(self.data, rows), self.categories, response)
+
+    def relabelled(self, categories: dict[int, Column]) -> "Matrix":
+        """With other labels for these categories."""
+        if not categories:
+            return self
+        data, labels = self.data, np.array([column.values for column in categories.values()]).T
+        sources = data.sources.copy()
+        sources[list(categories)] = sum(part.shape[1] for part in data.parts) + np.arange(
+            labels.shape[1]
+        )
+        data = replace(data, parts=(*data.parts, labels), sources=sources)
+        return replace(self, data=data, categories=self.categories | categories)
+
+    def spread(self, layout: Layout) -> "Matrix":
+        """With one column for each term."""
+        if not layout.wide:
+            return self
+        terms = np.arange(layout.size)
+        names = self.names and tuple(self.names[j] for j in layout.owners(terms))
+        return Matrix(Arranged((self,), layout.owners(terms), layout.labels(terms)), names)
 
     def label(self, column: int) -> str:
         return str(column) if self.names is None else repr(self.names[column])
@@ -60,7 +93,7 @@ class Matrix:
         return list(dict.fromkeys(found))
 
     def take(self, columns: Sequence[int] | Integers, rows: Integers | None = None) -> Floats:
-        """A finite float64 copy of a few columns. Nothing else is read."""
+        """A float64 copy of a few columns, with NaN for gaps. Nothing else is read."""
         wanted = np.asarray(columns, dtype=np.intp).tolist()
         rows = np.arange(self.shape[0]) if rows is None else rows
         if not wanted:
@@ -69,9 +102,10 @@ class Matrix:
             values = np.asfortranarray(self._fetch(wanted)[rows])
         else:
             values = view_columns(self.data, rows).read(wanted)
-        finite = np.isfinite(values).all(axis=0)
-        if not finite.all():
-            raise self._not_finite(wanted[int(np.argmin(finite))])
+        labels = (k for k, j in enumerate(wanted) if j in self.categories)
+        values = self.codes.on_columns(wanted).blanked(values, labels)
+        if (infinite := np.isinf(values)).any():
+            raise self._not_finite(wanted[int(np.argmax(infinite.any(axis=0)))])
         return values
 
     def _fetch(self, columns: list[int]) -> Floats:
@@ -98,13 +132,28 @@ class Matrix:
             known.clear()
         return values
 
-    def require_finite(self) -> None:
+    def refuse_infinity(self) -> None:
         """Checks every column, unless that means reading a file or a cluster."""
-        if self.mapped or self.is_dask or self.data.dtype.kind != "f":
+        if self.mapped or self.is_dask:
             return
-        with np.errstate(all="ignore"):
-            sums = np.asarray(self.data.sum(axis=0)).ravel()
-        self.take(np.flatnonzero(~np.isfinite(sums))[:100])
+        if isinstance(self.data, Arranged):
+            suspects = np.concatenate([_may_be_infinite(part) for part in self.data.parts])
+            self.take(np.flatnonzero(suspects[self.data.sources])[:100])
+        else:
+            self.take(np.flatnonzero(_may_be_infinite(self.data))[:100])
+
+    def refuse_categories(self, who: str) -> None:
+        for column in self.categories:
+            raise ValueError(
+                f"Column {self.label(column)} of X holds text or categories, but {who} takes only "
+                "numbers. Encode it with sklearn.preprocessing.OneHotEncoder."
+            )
+
+    def gap_error(self, column: int, who: str) -> ValueError:
+        return ValueError(
+            f"Column {self.label(column)} of X contains NaN (missing values), which {who} does not "
+            "take. Fill them with sklearn.impute.SimpleImputer."
+        )
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
@@ -115,13 +164,36 @@ class Matrix:
 
     def _not_finite(self, column: int) -> ValueError:
         return ValueError(
-            f"Column {self.label(column)} of X contains NaN (missing values), infinity or values "
-            "too large to sum. Drop those rows, or fill them with sklearn.impute.SimpleImputer."
+            f"Column {self.label(column)} of X contains infinity, or values too large to sum. If "
+            "they are gaps, make them NaN."
         )
 
 
+def _may_be_infinite(data: Table) -> Flags:
+    """For each column."""
+    if data.dtype.kind != "f":
+        return np.zeros(data.shape[1], dtype=bool)
+    if sparse.issparse(data):
+        owners = data.indptr.searchsorted(np.flatnonzero(np.isinf(data.data)), "right") - 1
+        return np.isin(np.arange(data.shape[1]), owners)
+    values = np.ma.getdata(data)
+    with np.errstate(all="ignore"):
+        suspects = ~np.isfinite(np.einsum("ij->j", values))
+    if not suspects.any():
+        return suspects
+    return np.isinf(np.fmax.reduce(values)) | np.isinf(np.fmin.reduce(values))
+
+
 def view_columns(data: Table, rows: Integers) -> core.Columns:
-    """`data` is what read_array returns, and the rows ascend."""
+    """Of a matrix, or of its data."""
+    if isinstance(data, Matrix):
+        return data.view(rows)
+    if isinstance(data, Arranged):
+        parts = [view_columns(part, rows) for part in data.parts]
+        return core.arranged_columns(parts, data.sources, data.labels)
+    if isinstance(data, np.ma.MaskedArray):
+        values, mask = data.data, np.ma.getmaskarray(data).view(np.uint8)
+        return core.masked_columns(core.dense_columns(values, rows), core.dense_columns(mask, rows))
     if not sparse.issparse(data):
         return core.dense_columns(data, rows)
     starts = np.ascontiguousarray(data.indptr, dtype=data.indices.dtype)
@@ -129,10 +201,6 @@ def view_columns(data: Table, rows: Integers) -> core.Columns:
         raise ValueError("The sparse matrix is damaged: its index pointers are out of order.")
     values, row_of = np.ascontiguousarray(data.data), np.ascontiguousarray(data.indices)
     return core.sparse_columns(values, row_of, starts, data.shape[0], rows)
-
-
-def column_name(names: Names, column: int) -> str:
-    return f"x{column}" if names is None else str(names[column])
 
 
 def _block_columns(block: Table, columns: Integers) -> Floats:
@@ -156,37 +224,20 @@ def _check_shape(shape: tuple[int, ...]) -> None:
 def read_array(X: Table) -> Table:
     """X as an aligned array or CSC matrix, copied only if the core cannot read it as it is."""
     if isinstance(X, np.ma.MaskedArray):
-        X = np.ma.filled(X.astype(np.float64), np.nan)
-    elif isinstance(X, np.ndarray) and X.dtype == bool:
+        values = read_array(X.data)
+        return values if X.mask is np.ma.nomask else np.ma.MaskedArray(values, X.mask)
+    if isinstance(X, np.ndarray) and X.dtype == bool:
         X = X.view(np.uint8)
     elif hasattr(X, "tocsc"):
         X = X.tocsc()
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _READ_IN_PLACE:
+        return np.require(
+            X, requirements="A"
+        )  # scikit-learn's checks would add much to a small fit.
     array = check_array(X, "csc", dtype=_READ_IN_PLACE, ensure_all_finite=False, input_name="X")
     if sparse.issparse(array):
         return array.astype(np.float64, copy=False)
     return np.require(array, requirements="A")
-
-
-def _numbers(frame: nw.DataFrame) -> Table:
-    """Columns of objects, decimals and the like are checked and converted one by one."""
-    pandas = frame.implementation.is_pandas()
-    converted = []
-    for name, dtype in frame.schema.items():
-        if dtype.is_integer() or dtype.is_float() or (pandas and dtype == nw.Boolean):
-            continue
-        series, what = frame.get_column(name), f"Column {name!r} of X"
-        if pandas and hasattr(series.to_native(), "sparse"):
-            continue
-        if dtype.is_temporal() or not (column := Column.of(what, series)).numeric:
-            raise ValueError(
-                f"{what} holds text, categories or dates ({dtype}), not numbers. Convert it, "
-                "encode it with sklearn.preprocessing.OneHotEncoder, or pass it as covariates= if "
-                "it is a control."
-            )
-        converted.append(nw.new_series(name, column.values, backend=frame.implementation))
-    frame = frame.with_columns(*converted) if converted else frame
-    # scikit-learn reads pandas' nullable and sparse types.
-    return frame.to_native() if pandas else frame.to_numpy()
 
 
 def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
@@ -199,11 +250,10 @@ def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
     return tuple(map(str, text)) or None
 
 
-def _unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
+def unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
     """The values and the column names of a frame, an AnnData or an xarray."""
     if (frame := as_frame(X)) is not None:
-        names = _text_names(frame.columns)
-        return _numbers(frame), names
+        return frame, _text_names(frame.columns)
     if hasattr(X, "var_names") and hasattr(X, "isbacked"):
         values = X.X
         if X.isbacked and not hasattr(values, "to_memory"):
@@ -219,8 +269,36 @@ def _unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
     return X, None
 
 
-def read_matrix(X: Table) -> Matrix:
-    X, names = _unwrapped(X)
+def _mixed(X: Table, known: Levels | None) -> Mixed | None:
+    """None for a container that holds only numbers."""
+    if isinstance(X, nw.DataFrame):
+        return Mixed.of_frame(X) if min(X.shape) > 0 else None
+    if isinstance(X, list | tuple):
+        # Nested lists go as objects, so that numbers beside text stay numbers.
+        X = np.array(X, dtype=object)
+    if not isinstance(X, np.ndarray) or X.ndim != 2 or X.size == 0:
+        if known:
+            raise ValueError("The model has categories, so X must be a data frame or an array.")
+        return None
+    return Mixed.of_array(X) if known or (X.dtype.kind in "OUS" and _holds_text(X)) else None
+
+
+def _holds_text(X: np.ndarray) -> bool:
+    try:
+        X.astype(np.float64)
+    except (TypeError, ValueError):
+        return True
+    return False
+
+
+def read_matrix(X: Table, codes: Codes | None = None) -> Matrix:
+    return read_values(*unwrapped(X), codes, None)
+
+
+def read_values(
+    X: Table, names: tuple[str, ...] | None, codes: Codes | None, known: Levels | None
+) -> Matrix:
+    """`known` holds the levels of the categories that a model was fitted with."""
     if is_dask(X) and (
         X.ndim != 2 or X.dtype.kind not in "biuf" or not all(n > 0 for n in X.shape)
     ):
@@ -229,4 +307,9 @@ def read_matrix(X: Table) -> Matrix:
             "compute_chunk_sizes()."
         )
     _check_shape(getattr(X, "shape", ()))
-    return Matrix(X if is_dask(X) else read_array(X), names, isinstance(X, np.memmap))
+    matrix = Matrix(X, names, isinstance(X, np.memmap), codes=codes or Codes())
+    if mixed := _mixed(X, known):
+        data, categories = mixed.split(read_array, matrix.label, matrix.codes.labels, known)
+        return replace(matrix, data=data, categories=categories)
+    values = X.to_native() if isinstance(X, nw.DataFrame) else X
+    return matrix if is_dask(X) else replace(matrix, data=read_array(values))

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
-
-from .._types import ColumnList
+from typing import Any
 
 MAX_DEGREE = 20
+MAX_LEVELS = 1000
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 100_000_000
 MAX_ARRAY_BYTES = 4 * 2**30
@@ -45,7 +45,7 @@ def number(
     return float(value)
 
 
-def listed(value: ColumnList) -> list[int | str]:
+def listed(value: Any) -> list[Any]:
     """An option that takes one item or several."""
     if value is None:
         return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +10,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from .._native import core
-from .._types import ColumnList, Flags, Floats, Integers, Table
-from .controls import Controls, learn_controls, require_independent
-from .dependence import Dependence, detect_dependence
+from .._types import ColumnList, Flags, Floats, Integers, MissingValues, Table
+from .categories import with_layout
+from .codes import Codes
+from .controls import Controls, learn_controls, require_independent, require_unlike_groups
+from .dependence import Dependence, detect_dependence, mean_filled
+from .fixed_effects import FixedEffects
+from .layout import Category, Layout
 from .matrix import Matrix, read_matrix, refuse_dask
 from .options import one_of
 from .tables import as_array, is_missing, require_aligned
@@ -29,23 +34,95 @@ class Given:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """What the first pass over X has shown."""
+
+    with_gaps: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    gaps: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # In each of those.
+    absorbed: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Some terms, with their gaps filled from each other and from the controls."""
+
+    terms: list[int]
+    values: Floats
+    gaps: Flags
+    # Of the terms, then the controls. The covariance is in units of the scales.
+    means: Floats
+    scales: Floats
+    covariance: Floats
+    # As they were given, before they allowed for the fills.
+    y: Floats
+    weights: Floats
+    shifted: tuple[int, ...] = ()  # The columns whose gaps are the last controls.
+
+    def positions(self, terms: Sequence[int] | Integers) -> list[int]:
+        return [self.terms.index(term) for term in terms]
+
+
+@dataclass(frozen=True)
 class Sample:
+    """Options and the search speak of the columns of X, and fits of the layout's terms."""
+
     matrix: Matrix
+    layout: Layout
     rows: Integers  # Positions in the matrix, ascending. The arrays below cover only these.
     y: Floats
     weights: Floats  # Positive, with mean 1.
     control_values: Floats
-    controls: Controls
-    include: list[int]
+    levels: Integers  # Of each absorbed category.
+    controls: Controls = field(default_factory=Controls)
+    include: list[int] = field(default_factory=list)
+    excluded: tuple[int, ...] = ()  # The columns that are no candidates.
     dependence: Dependence = field(default_factory=Dependence)
     loss: str = "squared_error"
     classes: np.ndarray | None = None  # The two labels that y's 0 and 1 stand for.
+    left_out: int = 0  # Rows with a gap in a control.
+    survey: Survey = field(default_factory=Survey)
+    cache: object = None  # The survey's, for passes over the same rows.
+    completion: Completion | None = None
 
-    def take(self, columns: Sequence[int] | Integers) -> Floats:
-        return self.matrix.take(columns, self.rows)
+    @staticmethod
+    def plain(values: Floats, y: Floats, weights: Floats) -> "Sample":
+        none = np.empty((len(y), 0))
+        layout, rows = Layout(values.shape[1]), np.arange(len(y))
+        return Sample(Matrix(values), layout, rows, y, weights, none, none.astype(np.intp))
 
-    def varies(self, columns: Sequence[int] | Integers) -> Flags:
-        return core.standardize(self.take(columns), self.weights)[2] > 0
+    @cached_property
+    def fixed_effects(self) -> FixedEffects:
+        return FixedEffects.of(self.levels, self.dependence)
+
+    @cached_property
+    def _terms(self) -> Matrix:
+        return self.matrix.spread(self.layout)
+
+    def take(self, terms: Sequence[int] | Integers) -> Floats:
+        """With NaN for gaps."""
+        return self._terms.take(terms, self.rows)
+
+    def filled(self, terms: Sequence[int] | Integers) -> Floats:
+        """With the mean for gaps, until the sample is completed."""
+        if self.completion is None:
+            return mean_filled(self.take(terms), self.weights)
+        return self.completion.values[:, self.completion.positions(terms)]
+
+    def varies(self, terms: Sequence[int] | Integers) -> Flags:
+        return core.standardize(self.take(terms), self.weights)[2] > 0
+
+    def spread(self) -> "Sample":
+        """With each term as a column of its own."""
+        if not self.layout.wide:
+            return self
+        return replace(
+            self,
+            matrix=self._terms,
+            layout=Layout(self.layout.size),
+            include=self.layout.terms(self.include),
+            excluded=tuple(self.layout.terms(self.excluded)),
+            cache=None,
+        )
 
     def subset(self, positions: Integers) -> "Sample":
         """Some of the rows, such as a fold. The matrix is not copied."""
@@ -56,7 +133,9 @@ class Sample:
             y=self.y[positions],
             weights=self.weights[positions] / self.weights[positions].mean(),
             control_values=self.control_values[positions],
+            levels=self.levels[positions],
             dependence=self.dependence.subset(positions),
+            cache=None,
         )
 
     def without_copies(self) -> "Sample":
@@ -69,9 +148,19 @@ class Sample:
         dependence = Dependence("hac" if self.dependence.serial else "robust")
         return replace(self.subset(first), weights=weights / weights.mean(), dependence=dependence)
 
-    def on_columns(self, values: Floats, include: list[int]) -> "Sample":
-        """The same rows, with these values as the whole matrix."""
-        return replace(self, matrix=Matrix(values), rows=np.arange(len(values)), include=include)
+    def on_columns(self, columns: list[int]) -> "Sample":
+        """The same rows, with a copy of these candidates as the whole matrix."""
+        values, levels = self.matrix.take(columns, self.rows), self.layout.levels
+        categories = tuple(Category(k, levels[j]) for k, j in enumerate(columns) if j in levels)
+        return replace(
+            self,
+            matrix=Matrix(values),
+            layout=Layout(len(columns), categories),
+            rows=np.arange(len(values)),
+            include=[columns.index(j) for j in self.include],
+            excluded=(),
+            cache=None,
+        )
 
 
 def effective_size(weights: Floats) -> float:
@@ -192,14 +281,19 @@ def _check_included(sample: Sample) -> None:
     included, rows = sample.include, len(sample.y)
     if not included:
         return
-    for column, varies in zip(included, sample.varies(included), strict=True):
+    for column in included:
         label = sample.matrix.label(column)
         if column in sample.controls.columns:
             raise ValueError(f"Column {label} is in both include and controls.")
-        if not varies:
-            raise ValueError(f"Column {label} is in include, but is constant.")
-    if len(included) + sample.control_values.shape[1] > rows - 2:
-        raise ValueError(f"include lists {len(included)} columns, too many for {rows} rows.")
+    terms = sample.layout.terms(included)
+    for column in sample.layout.owners(terms)[~sample.varies(terms)]:
+        raise ValueError(f"Column {sample.matrix.label(column)} is in include, but is constant.")
+    if len(terms) + sample.control_values.shape[1] + sample.fixed_effects.rank > rows - 2:
+        raise ValueError(f"include lists {len(terms)} columns, too many for {rows} rows.")
+
+
+def _read_response(vector: np.ndarray, binary: bool) -> tuple[np.ndarray | None, Floats]:
+    return _read_labels(vector) if binary else (None, _numbers("y", vector))
 
 
 def read_sample(
@@ -212,6 +306,7 @@ def read_sample(
     include: ColumnList = None,
     controls: ColumnList = None,
     cov_type: str = "auto",
+    missing_values: MissingValues = None,
     loss: str = "squared_error",
     binary: bool = False,
     in_memory: tuple[str, str] | None = None,
@@ -220,30 +315,52 @@ def read_sample(
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     require_aligned(X=X, y=y, sample_weight=sample_weight, groups=groups, covariates=covariates)
-    matrix = read_matrix(X)
+    matrix = read_matrix(X, Codes.read(missing_values))
     if in_memory:
         refuse_dask(matrix, *in_memory)
     length = matrix.shape[0]
     weights = read_weights(sample_weight, length)
     rows = np.flatnonzero(weights)
+    vector = _vector("y", y, length, warn=True)
+    classes, response = _read_response(vector[rows], binary)
+    columns = matrix.positions("controls", controls)
+    terms, inputs, kept = learn_controls(matrix, columns, covariates, rows, response)
+    if left_out := len(rows) - len(kept):
+        rows = rows[kept]
+        classes, response = _read_response(vector[rows], binary)
     weights = weights[rows] / weights[rows].mean()
-    response = _vector("y", y, length, warn=True)[rows]
-    classes, response = _read_labels(response) if binary else (None, _numbers("y", response))
     if effective_size(weights) < MIN_ROWS - 0.5:
         raise ValueError(
             f"At least {MIN_ROWS} rows are needed, but the data amount to "
             f"{effective_size(weights):.3g} samples."
         )
 
-    terms = learn_controls(matrix, controls, covariates, rows)
-    design = terms.design(matrix, covariates, rows)
+    matrix, layout = with_layout(matrix, rows, columns)
+    design, levels = terms.design(inputs)
     require_independent(design, terms.labels(matrix.names))
     included = matrix.positions("include", include)
     dependence = _declared_dependence(cov_type, groups, length, rows) or detect_dependence(
-        matrix, rows, response, design
+        matrix, rows, response, np.hstack([design, levels])
     )
+    if groups is not None and inputs.size:
+        require_unlike_groups(
+            terms, matrix.names, inputs, as_array(groups).reshape(length, -1)[rows]
+        )
     sample = Sample(
-        matrix, rows, response, weights, design, terms, included, dependence, loss, classes
+        matrix,
+        layout,
+        rows,
+        response,
+        weights,
+        design,
+        levels,
+        terms,
+        included,
+        tuple(columns),
+        dependence,
+        loss,
+        classes,
+        left_out,
     )
     _check_included(sample)
     return sample

@@ -1,14 +1,21 @@
 """Data frames, series and labelled arrays of any library."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import repeat
 from numbers import Real
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from .._types import Flags, Table
+from .._types import Flags, Floats, Table
+
+DATE_REMEDY = "Convert it to a number, such as the days since a start, or to a category."
+_TIMES = date, time, timedelta, complex, np.datetime64, np.timedelta64
 
 
 def as_frame(table: Table) -> nw.DataFrame | None:
@@ -52,34 +59,116 @@ def as_array(values: Table) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Column:
-    """Floats, with NaN for gaps; or else labels, with None for gaps."""
+    """Numbers, or positions among the levels of a category. A gap is NaN."""
 
-    values: np.ndarray
-    declared: tuple[str, ...] = ()  # The order of the labels, if their type gives one.
-
-    @property
-    def numeric(self) -> bool:
-        return self.values.dtype.kind == "f"
+    values: Floats
+    levels: tuple[str, ...] | None = None  # In their declared order, or else sorted.
+    declared: bool = False  # Whether its type says that it is a category.
 
     @staticmethod
-    def of(what: str, column: Table) -> "Column":
-        """`what` names it in errors."""
+    def of(what: str, column: Table, codes: tuple[str, ...] = ()) -> "Column":
+        """`what` names it in errors, and `codes` are the labels that mean a gap."""
         series = nw.from_native(column, allow_series=True, pass_through=True)
         native = series.to_native() if isinstance(series, nw.Series) else column
-        values, declared = (
-            as_array(native),
-            getattr(getattr(native, "dtype", None), "categories", None),
-        )
+        labelled = getattr(native, "array", native)
+        if hasattr(labelled, "codes") and hasattr(labelled, "categories"):
+            return Column._of_categorical(labelled, codes)
+        values = as_array(native)
+        declared = None
         if isinstance(series, nw.Series) and series.dtype in (nw.Categorical, nw.Enum):
             declared = _declared_levels(series)
-        if values.dtype.kind in "Mmc":
-            raise ValueError(f"{what} holds dates or complex numbers; convert it first.")
-        missing = is_missing(values)
-        if declared is None and _holds_numbers(values[~missing]):
-            return Column(np.where(missing, np.nan, values).astype(np.float64))
-        labels = np.array([label_text(value) for value in values.tolist()], dtype=object)
-        labels[missing] = None
-        return Column(labels, tuple(map(label_text, () if declared is None else declared)))
+        if declared is None and values.dtype.kind in "biuf":
+            return Column(values.astype(np.float64))
+        cells = values.tolist()
+        try:
+            distinct = np.fromiter(dict.fromkeys(cells), dtype=object)
+        except TypeError:
+            raise TypeError(
+                f"{what} holds lists or the like, but each argument must be a string or a number."
+            ) from None
+        present = [
+            value
+            for value in distinct[~is_missing(distinct)]
+            if not isinstance(value, str) or (value.strip() and value not in codes)
+        ]
+        kinds = set(map(type, present))
+        if declared is None and (
+            values.dtype.kind in "Mmc" or any(issubclass(k, _TIMES) for k in kinds)
+        ):
+            raise ValueError(f"{what} holds dates, times or complex numbers. {DATE_REMEDY}")
+        levels = None
+        # A code such as "n/a" makes a reader take a column of numbers for text.
+        coded = any(isinstance(value, str) and value in codes for value in distinct)
+        if declared is None and (numbers := _as_numbers(present, coded)) is not None:
+            places = dict(zip(present, numbers, strict=True))
+        else:
+            texts = list(map(label_text, present))
+            order = [*map(label_text, () if declared is None else declared), *sorted(texts)]
+            levels = tuple(filter(set(texts).__contains__, dict.fromkeys(order)))
+            position = {level: k for k, level in enumerate(levels)}
+            places = dict(zip(present, map(position.__getitem__, texts), strict=True))
+        labels = np.fromiter(map(places.get, cells, repeat(np.nan)), np.float64, len(cells))
+        return Column(labels, levels, declared is not None)
+
+    @staticmethod
+    def _of_categorical(given: Table, codes: tuple[str, ...]) -> "Column":
+        """pandas has done the work."""
+        texts = list(map(label_text, given.categories.tolist()))
+        levels = tuple(text for text in dict.fromkeys(texts) if text.strip() and text not in codes)
+        labels = np.where(given.codes < 0, np.nan, given.codes)
+        return Column(labels, tuple(texts), True).like("", levels).trimmed()
+
+    def trimmed(self) -> "Column":
+        """Without the levels that do not occur."""
+        if self.levels is None:
+            return self
+        counts = np.bincount(self.values[~np.isnan(self.values)].astype(np.intp))
+        if np.count_nonzero(counts) == len(self.levels):
+            return self
+        levels = tuple(self.levels[k] for k in np.flatnonzero(counts))
+        return Column(
+            _looked_up((np.cumsum(counts > 0) - 1).tolist(), self.values), levels, self.declared
+        )
+
+    def like(self, what: str, levels: tuple[str, ...] | None) -> "Column":
+        """As the column that had these levels, or was numeric. Any other level is a gap."""
+        if levels == self.levels:
+            return self
+        if levels is None:
+            numbers = _as_numbers(list(self.levels or ()), True)
+            if numbers is None:
+                raise ValueError(f"{what} was numeric in fit, but holds text.")
+            return Column(_looked_up(numbers, self.values))
+        own, labels = self.levels, self.values
+        if own is None:
+            distinct, inverse = np.unique(labels, return_inverse=True)
+            own, labels = tuple(map(label_text, distinct.tolist())), inverse.astype(np.float64)
+        # Categories with numeric or boolean labels often come back as plain numbers.
+        positions = {level: k for k, level in enumerate(levels)}
+        if not positions.keys() >= set(own):
+            positions = {_spelling(level): k for level, k in positions.items()} | positions
+        places = [positions.get(level, np.nan) for level in own]
+        return Column(_looked_up(places, labels), levels, self.declared)
+
+
+def _looked_up(table: Sequence[float], labels: Floats) -> Floats:
+    return np.array([*table, np.nan])[np.nan_to_num(labels, nan=-1).astype(np.intp)]
+
+
+def _spelling(level: str) -> str:
+    """How the level reads when it comes as a number."""
+    if level.removeprefix("-").replace(".", "", 1).isdecimal():
+        return label_text(float(level))
+    return {"True": "1", "False": "0"}.get(level, level)
+
+
+def _as_numbers(values: list[Any], from_text: bool) -> list[float] | None:
+    if not from_text and not all(isinstance(v, Real | Decimal | np.bool_) for v in values):
+        return None
+    try:
+        return list(map(float, values))
+    except (TypeError, ValueError):
+        return None
 
 
 def label_text(value: object) -> str:
@@ -90,18 +179,16 @@ def label_text(value: object) -> str:
 
 
 def _declared_levels(series: nw.Series) -> list[object]:
-    native = series.to_native()
     if isinstance(series.dtype, nw.Enum):
         return list(series.dtype.categories)
-    if series.implementation.is_pyarrow():
-        return [level for chunk in native.chunks for level in chunk.dictionary.to_pylist()]
-    return list(native.dtype.categories) if series.implementation.is_pandas_like() else []
-
-
-def _holds_numbers(values: np.ndarray) -> bool:
-    if values.dtype.kind != "O":
-        return values.dtype.kind in "biuf"
-    return all(issubclass(kind, Real | Decimal | np.bool_) for kind in set(map(type, values)))
+    if series.implementation.is_polars():
+        return []
+    chunks = series.to_arrow()
+    return [
+        level
+        for chunk in getattr(chunks, "chunks", [chunks])
+        for level in chunk.dictionary.to_pylist()
+    ]
 
 
 def require_aligned(**tables: Table) -> None:

@@ -30,6 +30,14 @@ def count_distinct(table: Floats) -> Integers:
     return 1 + np.count_nonzero(ordered[1:] != ordered[:-1], axis=0)
 
 
+def has_values(table: Floats, least: float) -> Flags:
+    """Whether each column has so many distinct values. Its first rows mostly settle that."""
+    enough = count_distinct(table[: int(2 * least) + 2]) >= least
+    if not enough.all():
+        enough[~enough] = count_distinct(table[:, ~enough]) >= least
+    return enough
+
+
 def mid_ranks(values: Floats) -> Floats:
     """As shares of the rows."""
     order = np.argsort(values)

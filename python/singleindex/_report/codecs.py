@@ -108,6 +108,19 @@ class Renamed:
     codec: Codec
 
 
+@dataclass(frozen=True)
+class Optional:
+    """An entry that a file may lack. What it fills then keeps its default."""
+
+    codec: Codec
+
+    def write(self, value: Any) -> object:
+        return self.codec.write(value)
+
+    def read(self, plain: object, where: str) -> Any:
+        return self.codec.read(plain, where)
+
+
 class Record:
     def __init__(self, build: Callable[..., object], /, **entries: Codec | Renamed) -> None:
         self._build = build
@@ -125,11 +138,16 @@ class Record:
     def read(self, plain: object, where: str) -> Any:
         if not isinstance(plain, dict):
             raise ValueError(f"{where} is not an object")
-        odd = sorted(set(plain) ^ set(self._entries))
+        entries = {
+            key: entry
+            for key, entry in self._entries.items()
+            if key in plain or not isinstance(entry.codec, Optional)
+        }
+        odd = sorted(set(plain) ^ set(entries))
         require(not odd, f"{where} lacks or adds {odd}")
         return self._build(
             **{
                 entry.attribute: entry.codec.read(plain[key], f"{where}.{key}")
-                for key, entry in self._entries.items()
+                for key, entry in entries.items()
             }
         )

@@ -9,8 +9,9 @@ import numpy as np
 from .._fitted.intervals import NO_STANDARD_ERRORS
 from .._fitted.result import Result
 from .._inference.findings import STAND_IN_CORRELATION
-from .._input.matrix import column_name
+from .._input.layout import column_name
 from .._types import Names
+from .names import format_cell
 
 _MOST_NOTES = 40
 _MOST_LISTED = 8
@@ -34,9 +35,8 @@ def failure(result: Result) -> str:
     return f"The fit did not converge: {_FAILURES[result.stop_reason]}."
 
 
-def _listed(items: list[str]) -> str:
-    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
-    return ", ".join(items[:_MOST_LISTED]) + more
+def _listed(items: list[str], most: int = _MOST_LISTED) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
 
 
 def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
@@ -47,7 +47,9 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     notes = [
         f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
         f"{_listed(others[column])}."
-        for column in model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
+        for column in model.layout.variables(
+            model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
+        )
         if column in others
     ]
     most = _MOST_NOTES if model.inference else _MOST_LISTED
@@ -61,12 +63,16 @@ def _error_notes(result: Result, names: Names) -> list[str]:
     inference = model.inference
     assert inference is not None
     controls = model.controls.labels(names)
-    labels = np.array([*(column_name(names, j) for j in model.support), *controls], dtype=object)
-    identified = np.concatenate([inference.effects.identified, inference.controls.identified])
-    lacking = identified & np.isnan([*inference.effects.stderr, *inference.controls.stderr])
+    labels = np.array([*model.layout.names(names, model.support), *controls], dtype=object)
+    of_controls = inference.controls[: len(controls)]
+    identified = np.concatenate([inference.effects.identified, of_controls.identified])
+    lacking = identified & np.isnan([*inference.effects.stderr, *of_controls.stderr])
     lacking[[len(model.support) + k for k in confounders.dense_controls]] = False
+    absorbed = "absorbed by the fixed effects or is " if model.levels else ""
     kinds = {
-        "Not identified, because each is a combination of other terms: {}.": labels[~identified],
+        f"Not identified, because each is {absorbed}a combination of other terms: {{}}.": labels[
+            ~identified
+        ],
         "No standard error for {}: one row or cluster decides it or its reference level, or it "
         "separates the classes.": labels[lacking],
         "No standard error for {}: it is adjusted for, but columns of X predict it exactly, or "
@@ -74,7 +80,7 @@ def _error_notes(result: Result, names: Names) -> list[str]:
             controls[k] for k in confounders.dense_controls
         ],
         "The controls' coefficients are also adjusted for columns that predict a control (double "
-        "selection): {}.": [column_name(names, j) for j in confounders.columns],
+        "selection): {}.": model.layout.names(names, confounders.columns),
     }
     notes = [note.format(_listed(list(items))) for note, items in kinds.items() if len(items)]
     if (
@@ -85,6 +91,83 @@ def _error_notes(result: Result, names: Names) -> list[str]:
             f"The clusters or periods give only {inference.degrees_of_freedom:g} degrees of "
             "freedom, so intervals are wide and real effects can go unselected."
         )
+    return notes
+
+
+def _category_notes(result: Result, names: Names) -> list[str]:
+    model, notes = result.model, []
+    levels, inputs = model.layout.levels, model.controls.inputs(names)
+    joint = iter(model.inference.joint_pvalues if model.inference else ())
+    references = []
+    for j in filter(levels.__contains__, model.variables):
+        pvalue = next(joint, np.nan) if j in model.layout.wide else np.nan
+        test = (
+            "" if np.isnan(pvalue) else f" (all levels: p-value {format_cell('p_value', pvalue)})"
+        )
+        references.append(f"{column_name(names, j)} with {levels[j][0]}{test}")
+    references += [
+        f"{given.name} with {given.levels[0]}"
+        for k, given in enumerate(inputs)
+        if given.levels and k not in model.controls.absorbed
+    ]
+    if references:
+        notes.append(f"Levels are compared with a reference: {_listed(references, _MOST_NOTES)}.")
+    if factors := [inputs[k] for k in model.controls.absorbed]:
+        listed = _listed(
+            [f"{given.name} ({len(given.levels or ()):,} levels)" for given in factors]
+        )
+        notes.append(f"Fixed effects are absorbed for {listed}.")
+    if absorbed := [column_name(names, j) for j in result.absorbed]:
+        notes.append(f"Absorbed by the fixed effects, so without an estimate: {_listed(absorbed)}.")
+    return notes
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
+    model, gaps, notes = result.model, result.gaps, []
+    codes = [
+        f"{code.value:.10g} in {label(code.first)}"
+        + (f" and {_count(code.columns - 1, 'more column')}" if code.columns > 1 else "")
+        for code in gaps.codes
+    ]
+    codes += [f"{value:.10g} in a control" for value in np.unique(model.controls.codes.values)]
+    if codes:
+        notes.append(
+            f"Read as codes for a missing value: {_listed(codes)}. To list the codes yourself, or "
+            "to have none, set missing_values."
+        )
+    elif result.wild_cells:
+        cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
+        notes.append(f"Left out for a value far outside its column's range: {cells}.")
+    if gaps.cells:
+        filled = [
+            f"{n:,} in {label(j)}" for j, n in zip(model.variables, gaps.filled, strict=False) if n
+        ]
+        how = (
+            "from the other variables, and their rows count less"
+            if model.gaps
+            else "with the column's mean"
+        )
+        notes.append(
+            f"X has {_count(gaps.cells, 'missing value')} in {_count(gaps.columns, 'column')}. "
+            + (
+                f"Those in the selected variables were filled {how}: {_listed(filled)}."
+                if filled
+                else "None is in a selected variable."
+            )
+        )
+    if model.gaps and len(model.gaps.shifted):
+        columns = model.layout.owners(model.support[model.gaps.shifted])
+        shifts = zip(columns, model.control_coefs[model.control_count :], strict=True)
+        listed = _listed([f"{label(j)} ({shift:+.3g})" for j, shift in shifts])
+        notes.append(
+            f"Rows that lack these variables differ, and have a term of their own: {listed}."
+        )
+    if gaps.left_out:
+        notes.append(f"Left out for a missing value in a control: {_count(gaps.left_out, 'row')}.")
     return notes
 
 
@@ -107,6 +190,7 @@ def notes_on(result: Result, names: Names) -> list[str]:
                 "Its p-value tests whether it matters at all."
             )
         notes += _error_notes(result, names)
+    notes += _category_notes(result, names)
     notes += _stand_in_notes(result, label)
     if findings.leftover:
         notes.append(
@@ -115,9 +199,7 @@ def notes_on(result: Result, names: Names) -> list[str]:
         )
     if result.detected:
         notes.append(_DETECTED[result.detected])
-    if result.wild_cells:
-        cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
-        notes.append(f"Left out for a value far outside its column's range: {cells}.")
+    notes += _gap_notes(result, label)
     if result.capped:
         notes.append("The search stopped at its limit on variables while the fit was improving.")
     if not result.converged:

@@ -11,16 +11,15 @@ import numpy as np
 from .._fitted.contrasts import estimates
 from .._fitted.model import Errors
 from .._fitted.result import Result
-from .._input.matrix import column_name
 from .._types import Floats, Names
 from .latex import latex_table
-from .names import printable
+from .names import format_cell, printable
 from .notes import notes_on
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_ROWS = 40
+_MOST_ROWS = 60
 _COV_TYPES = {
     "robust": "robust (HC3)",
     "classical": "classical",
@@ -29,19 +28,6 @@ _COV_TYPES = {
     "hac": "HAC",
     "driscoll_kraay": "Driscoll-Kraay",
 }
-
-
-def _format(key: str, value: float) -> str:
-    if np.isnan(value):
-        return "-"
-    if key == "p_value":
-        return f"{value:.3f}" if value >= 1e-3 else f"{value:.1e}" if value > 1e-300 else "<1e-300"
-    if key == "t":
-        return f"{value:.2f}" if abs(value) < 1e5 else f"{value:.1e}"
-    if value != 0 and not 1e-4 <= abs(value) < 1e7:
-        return f"{value:.2e}"
-    decimals = sum(abs(value) < limit for limit in (1e4, 1e3, 1e2, 10, 1e-2, 1e-3))
-    return f"{value:.{decimals}f}"
 
 
 def estimate_columns(values: Floats, errors: Errors | None, alpha: float) -> dict[str, Floats]:
@@ -68,7 +54,7 @@ class _Table:
         """The heading, then the first rows, in the columns that have a heading."""
         keys = [key for key in self.columns if key in headings]
         rows = [
-            [name, *(_format(key, self.columns[key][k]) for key in keys)]
+            [name, *(format_cell(key, self.columns[key][k]) for key in keys)]
             for k, name in enumerate(self.names[:most])
         ]
         if len(self.names) > most:
@@ -100,8 +86,10 @@ class Summary:
             index["p_value"] = inference.pvalues
             if len(model.support) == 1:  # Its coefficient is 1 or -1, whatever the data.
                 index |= dict.fromkeys(("std_err", "t", "lower", "upper"), np.full(1, np.nan))
-        order = np.argsort(-np.abs(model.std_coef), kind="stable")
-        variables = [column_name(names, j) for j in model.support[order]]
+        # A category's levels stay together, and in their order.
+        positions = np.unique(model.layout.owners(model.support), return_inverse=True)[1]
+        order = np.argsort(-np.bincount(positions, model.std_coef**2)[positions], kind="stable")
+        variables = model.layout.names(names, model.support[order])
         self._index = _Table("Index", variables, {key: v[order] for key, v in index.items()})
         self._effects = _Table(
             "Average effects", variables, {key: v[order] for key, v in effects.items()}
@@ -207,11 +195,11 @@ def _facts(result: Result) -> list[tuple[str, str]]:
         (model.traits.explained_name, f"{model.explained:.3f}"),
         ("Columns", f"{model.n_features:,}"),
         ("Link", {0: "constant", 1: "linear"}.get(degree, link) if model.straight else link),
-        ("Selected", f"{len(model.support):,}"),
+        ("Selected", f"{len(model.variables):,}"),
         ("Standard errors", _COV_TYPES[model.inference.cov_type] if model.inference else "none"),
     ]
     tests = {
         "Linearity, p-value": findings.linearity_pvalue,
         "One index, p-value": findings.single_index_pvalue,
     }
-    return facts + [(key, _format("p_value", p)) for key, p in tests.items() if p is not None]
+    return facts + [(key, format_cell("p_value", p)) for key, p in tests.items() if p is not None]

@@ -50,7 +50,7 @@ def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> 
             if given.groups is None
             else as_array(given.groups).reshape(len(position), -1)[:, 0]
         )
-        X = given.X if hasattr(given.X, "shape") else sample.matrix.data
+        X = given.X if hasattr(given.X, "shape") else np.empty((len(position), 0))
         splits = check_cv(cv).split(X, as_array(given.y).ravel(), groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
@@ -75,6 +75,7 @@ class _HeldOutPath:
     def add(self, point: core.PathPoint) -> bool:
         test, training = self._test, self._training
         standard = predict_point(point, test.take(point.columns), self._controls)
+        standard += training.fixed_effects.offsets(point.effects, test.levels)
         self.predictors.append(training.y_center + training.y_scale * standard)
         losses = training.losses(test.y, self.predictors[-1][:, None])
         self._losses.append(float(test.weights @ losses[:, 0]))
@@ -150,6 +151,7 @@ class PenalizedIndex:
     ) -> Choice:
         rows = np.concatenate([test for _, test in folds])
         sparse = np.concatenate([sparse_predictor(train, test) for train, test in folds])
+        sample = sample.spread()
         held_out = [self._held_out(sample, *fold) for fold in folds]
         converged = all(path.converged for paths in held_out for path in paths)
         curves = []

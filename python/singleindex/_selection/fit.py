@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .._input.sample import Sample
+from .._input.layout import Layout
+from .._input.sample import Completion, Sample
 from .._native import core
-from .._types import Floats
+from .._types import Flags, Floats
 from .problem import Problem, Scaled
 
 _HIGHEST_DEGREE = 12
@@ -57,9 +58,31 @@ class WorkingFit:
     """A fit on standardised columns and a standardised response."""
 
     problem: Problem
-    support: list[int]
+    support: list[int]  # Terms.
     x: Scaled
     native: core.Fit
+    layout: Layout
+    completion: Completion | None = None
+
+    @staticmethod
+    def of(
+        sample: Sample, problem: Problem, support: list[int], x: Scaled, native: core.Fit
+    ) -> "WorkingFit":
+        return WorkingFit(problem, support, x, native, sample.layout, sample.completion)
+
+    @property
+    def gaps(self) -> Flags | None:
+        """The cells of x that were filled."""
+        filled = self.completion
+        return None if filled is None else filled.gaps[:, filled.positions(self.support)]
+
+    @cached_property
+    def curvature(self) -> Floats:
+        return self.problem.weights * self.derivatives.curvature
+
+    def within(self, columns: Floats) -> Floats:
+        """Less what the fixed effects would fit of them."""
+        return self.problem.fixed_effects.within(columns, self.curvature)
 
     @property
     def degree(self) -> int:
@@ -85,12 +108,13 @@ class WorkingFit:
 
     @cached_property
     def score_variance(self) -> Floats:
-        return self.native.family.score_variance(self.native.eta, self.jacobian.values.shape[1])
+        parameters = self.jacobian.values.shape[1] + self.problem.fixed_effects.rank
+        return self.native.family.score_variance(self.native.eta, parameters)
 
     @property
     def deficiency(self) -> int:
         """How many parameters the rows do not determine."""
-        root = core.inverse_root(self.jacobian.values, self.problem.weights)
+        root = core.inverse_root(self.within(self.jacobian.values), self.problem.weights)
         return int(np.count_nonzero(root.diagonal() == 0))
 
     def undersmoothed(self, problem: Problem) -> "WorkingFit":
@@ -107,7 +131,7 @@ class WorkingFit:
 
 
 def scaled_columns(sample: Sample, support: list[int]) -> Scaled:
-    return Scaled.of(sample.take(support), sample.weights)
+    return Scaled.of(sample.filled(support), sample.weights)
 
 
 def rough_fit(
@@ -119,7 +143,8 @@ def rough_fit(
         highest_degree=highest_degree(len(sample.y)), start_degree=start_degree
     )
     native = problem.native(problem.family.resistant(), _ROUGH_TOLERANCE)
-    return WorkingFit(problem, support, x, core.refine(native, x.values, theta, options))
+    found = core.refine(native, x.values, theta, options, sample.layout.widths(support))
+    return WorkingFit.of(sample, problem, support, x, found)
 
 
 def on_other_rows(fit: WorkingFit, sample: Sample) -> WorkingFit:
@@ -135,9 +160,9 @@ def _ascending(fit: WorkingFit) -> tuple[Scaled, Floats]:
 def line_against(flexible: WorkingFit) -> tuple[WorkingFit, float | None]:
     """The linear fit, with the columns in ascending order, and the p-value of linearity."""
     problem, x = flexible.problem, _ascending(flexible)[0]
-    line = WorkingFit(
-        problem, sorted(flexible.support), x, core.fit_line(problem.native(), x.values)
-    )
+    support = sorted(flexible.support)
+    native = core.fit_line(problem.native(), x.values, flexible.layout.widths(support))
+    line = replace(flexible, support=support, x=x, native=native)
     return line, core.linearity_pvalue(line.native, flexible.native) if line.support else None
 
 
@@ -159,7 +184,8 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
             start_degree=flexible.degree,
             polynomial_tails=options.polynomial_tails,
         )
-        native = core.refine(line.problem.native(), line.x.values, _ascending(flexible)[1], how)
+        theta, widths = _ascending(flexible)[1], line.layout.widths(line.support)
+        native = core.refine(line.problem.native(), line.x.values, theta, how, widths)
         curve = replace(line, native=native)
         if options.lowest > 1 or curve.deficiency <= line.deficiency:
             return (line if native.straight else curve), pvalue

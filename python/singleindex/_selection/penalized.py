@@ -96,7 +96,7 @@ def follow_path(
 
 
 def predict_point(point: core.PathPoint, x: Floats, controls: Floats) -> Floats:
-    """The standardised predictor, from the values of the point's columns."""
-    return (
-        point.link.evaluate((x - point.centers) @ point.coefs, 0) + controls @ point.control_coefs
-    )
+    """The standardised predictor, from the values of the point's columns, but for fixed effects."""
+    centred = x - point.centers
+    centred[np.isnan(centred)] = 0
+    return point.link.evaluate(centred @ point.coefs, 0) + controls @ point.control_coefs

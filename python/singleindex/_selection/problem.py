@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._input.dependence import Dependence
+from .._input.fixed_effects import FixedEffects
 from .._input.sample import Sample
 from .._native import bare_family, core
 from .._types import Floats, Integers, Seed
@@ -40,6 +41,7 @@ class Problem:
     controls: Scaled
     loss: str
     dependence: Dependence
+    fixed_effects: FixedEffects
 
     @staticmethod
     def of(sample: Sample) -> "Problem":
@@ -48,7 +50,11 @@ class Problem:
             scaled = Scaled.of(sample.y[:, None], sample.weights)
             y, center, scale = scaled.values[:, 0], scaled.centers[0], scaled.scales[0]
         controls = Scaled.of(sample.control_values, sample.weights)
-        return Problem(y, center, scale, sample.weights, controls, sample.loss, sample.dependence)
+        fixed = sample.fixed_effects
+        controls.values[:, fixed.absorbs(controls.values, sample.weights)] = 0
+        return Problem(
+            y, center, scale, sample.weights, controls, sample.loss, sample.dependence, fixed
+        )
 
     @cached_property
     def family(self) -> core.Family:
@@ -56,8 +62,8 @@ class Problem:
 
     def native(self, family: core.Family | None = None, tolerance: float = 1e-9) -> core.Problem:
         """`family` replaces the problem's own; `tolerance` is in units of chi-squared."""
-        rows = self.dependence.native()
-        return core.Problem(family or self.family, self.controls.values, rows, tolerance)
+        rows, absorbed = self.dependence.native(), self.fixed_effects.native
+        return core.Problem(family or self.family, self.controls.values, rows, tolerance, absorbed)
 
     def with_response(self, y: Floats) -> "Problem":
         """The same rows and controls, for least squares on another response."""

@@ -1,11 +1,12 @@
 """Runs the core's two searches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
 
 from .._columns.source import Runner, quadratic_gains
+from .._input.layout import Layout
 from .._input.sample import Sample, effective_size
 from .._native import core
 from .._types import Flags, Floats, Integers
@@ -15,6 +16,9 @@ from .settings import SearchSettings
 
 # The tensor screen needs this many ranks: a handful would line up with some column by chance.
 _FEWEST_RANKS = 10
+# So many rows, in so many units, show a strong signal and the shape of its link.
+_PILOT_ROWS = 1500
+_PILOT_UNITS = 50
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Screened:
-    support: list[int]
+    terms: list[int]
+    support: list[int]  # Their columns.
     path: SearchPath
     scores: Floats
 
@@ -85,45 +90,108 @@ def _path(found: core.ScreenResult, proposer: str, problem: Problem, ranks: bool
     )
 
 
-def searched_fit(sample: Sample, problem: Problem, found: core.SearchResult) -> WorkingFit:
-    return WorkingFit(problem, found.support, scaled_columns(sample, found.support), found.fit)
+def searched_fit(
+    sample: Sample, problem: Problem, columns: list[int], native: core.Fit
+) -> WorkingFit:
+    support = sample.layout.terms(columns)
+    return WorkingFit.of(sample, problem, support, scaled_columns(sample, support), native)
+
+
+def _pilot_rows(sample: Sample) -> Integers:
+    """Whole levels or clusters, a stretch of a series, or else rows spread evenly over y."""
+    step, fixed, rows = len(sample.y) // _PILOT_ROWS, sample.fixed_effects, sample.dependence
+    if rows.serial:
+        return np.flatnonzero(rows.times(len(sample.y)) <= rows.times(len(sample.y)).max() // step)
+    units = max(fixed.labels, key=np.max, default=rows.clusters)
+    if units is not None and units.max() >= _PILOT_UNITS * step:
+        return np.flatnonzero(units % step == 0)
+    return np.argsort(sample.y, kind="stable")[step // 2 :: step]
+
+
+def _from_pilot(
+    sample: Sample, problem: Problem, source: core.Source, runner: Runner, settings: SearchSettings
+) -> Selection | None:
+    """Proposes on a few thousand rows, and tests on all. That is enough if the fit is decisive."""
+    pilot = sample.subset(_pilot_rows(sample))
+    free = len(pilot.y) - pilot.fixed_effects.rank - pilot.control_values.shape[1]
+    if free < _PILOT_ROWS // 4 + len(sample.layout.terms(sample.include)):
+        return None
+    # A weak signal would cost the beams twice.
+    quick = replace(settings, without=settings.without | {"wide beam", "widest beam"})
+    found = select(pilot, Problem.of(pilot), runner.open(pilot, winsorize=True), quick)
+    fit, how = found.fit, settings.native(sample)
+    columns = sample.layout.variables(fit.support)
+    if len(columns) == len(sample.include):
+        return None
+    result = core.confirm(source, problem.native(), how, columns, fit.native.theta, fit.degree)
+    if result.stop.name != "decisive":
+        return None
+    path = _path(result, found.path.proposer, problem, settings.ranks)
+    return Selection(searched_fit(sample, problem, result.support, result.fit), path)
 
 
 def select(
-    sample: Sample, problem: Problem, source: core.Source, settings: SearchSettings
+    sample: Sample,
+    problem: Problem,
+    source: core.Source,
+    settings: SearchSettings,
+    runner: Runner | None = None,
 ) -> Selection:
+    """With a runner, a tall sample starts from a search of part of it."""
+    tall = (
+        len(sample.y) >= 2 * _PILOT_ROWS
+        and len(sample.include) + len(sample.excluded) < sample.layout.columns
+    )
+    if (
+        runner
+        and tall
+        and not sample.matrix.is_dask
+        and (selection := _from_pilot(sample, problem, source, runner, settings))
+    ):
+        return selection
     found = core.index_search(source, problem.native(), settings.native(sample))
     path = _path(found, found.proposer, problem, settings.ranks)
-    return Selection(searched_fit(sample, problem, found), path)
+    return Selection(searched_fit(sample, problem, found.support, found.fit), path)
 
 
 def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Screened:
     """Either search, as a screen. The paper's sees the columns exactly as they are."""
     by_index, sample = settings.basis == "index", sample.without_copies()
-    source, problem = runner.open(sample, winsorize=by_index), Problem.of(sample)
+    layout, spread, problem = sample.layout, sample.spread(), Problem.of(sample)
+    source = runner.open(spread, winsorize=by_index)
     ranks = settings.ranks and (by_index or len(sample.y) >= _FEWEST_RANKS)
     searched = problem
     if ranks:
         searched = problem.with_response(core.normal_scores(problem.y, problem.weights))
     units = 1.0 if ranks else min(problem.y_scale, 1e150) ** 2
     if by_index:
-        selection = select(sample, problem, source, settings)
         scores = units * quadratic_gains(source, searched.y, searched.weights)
-        return Screened(selection.fit.support, selection.path, scores)
+        source = source if spread is sample else runner.open(sample, winsorize=True)
+        selection = select(sample, problem, source, settings)
+        return _screened(layout, selection.fit.support, selection.path, scores)
 
     # Ranks make the noise normal unless they tie.
     calibrated = sample.dependence.independent and not (ranks and _has_ties(sample.y))
     options = core.TensorScreenOptions(
         penalty=settings.penalty(sample),
         patience=settings.patience,
-        max_features=settings.most_features(sample),
-        include=sample.include,
+        max_features=settings.most_features(spread),
+        include=spread.include,
         degree=settings.degree or 2,
         critical_value=0 if calibrated else settings.critical_value(sample),
     )
     found = core.tensor_screen(source, searched.native(), options)
     path = _path(found, "forward", problem, ranks)
-    return Screened(found.support, path, units * found.first_gains)
+    path = replace(path, column=layout.owners(path.column))
+    return _screened(layout, found.support, path, units * found.first_gains)
+
+
+def _screened(layout: Layout, terms: list[int], path: SearchPath, scores: Floats) -> Screened:
+    """A category has the score of its best level."""
+    if layout.wide:
+        firsts = layout.owners(np.arange(layout.size)).searchsorted(np.arange(layout.columns))
+        scores = np.maximum.reduceat(scores, firsts)
+    return Screened(terms, layout.variables(terms), path, scores)
 
 
 def _has_ties(values: Floats) -> bool:

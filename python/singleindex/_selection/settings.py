@@ -59,7 +59,7 @@ class SearchSettings:
         counts = [labels.max() + 1 for labels in groupings if labels is not None]
         units = min([effective_size(sample.weights), *counts])
         level = _LEVEL * min(1, sqrt(_LEVEL_UNITS / units))
-        candidates = max(sample.matrix.shape[1] - len(sample.controls.columns), 1)
+        candidates = max(sample.matrix.shape[1] - len(sample.excluded), 1)
         # Bonferroni's bound, over the columns and over the two responses, y and its ranks.
         return float(special.chdtri(1, level / (2 * candidates)))
 
@@ -67,7 +67,7 @@ class SearchSettings:
         included = len(sample.include)
         if self.max_features is not None and self.max_features < included:
             raise ValueError(f"max_features is {self.max_features}, but include lists {included}.")
-        free = len(sample.y) - sample.control_values.shape[1]
+        free = len(sample.y) - sample.control_values.shape[1] - sample.fixed_effects.rank
         if self.max_features is not None:
             return max(min(self.max_features, free - 3), included)
         return included + min(_MOST_FEATURES, max(free - included, 0) // 3)
@@ -81,7 +81,9 @@ class SearchSettings:
             patience=self.patience,
             max_features=self.most_features(sample),
             include=sample.include,
-            highest_degree=1 if self.degree == 1 else highest_degree(len(sample.y)),
+            highest_degree=1
+            if self.degree == 1
+            else highest_degree(len(sample.y) - sample.fixed_effects.rank),
             fixed_degree=LinkOptions.of(self.degree, len(sample.y)).lowest if binds else 0,
             ranks=self.ranks,
             without=set(self.without),

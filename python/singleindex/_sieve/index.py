@@ -1,6 +1,6 @@
 """From the sieve's coefficients to a single-index fit: in closed form, or refined."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,22 +14,31 @@ from .._selection.fit import WorkingFit, rough_fit, scaled_columns
 from .._selection.problem import Problem, Scaled
 from .._selection.search import searched_fit
 from .._selection.settings import SearchSettings
-from .._types import Flags
+from .._types import Flags, Integers
 from .recovery import RECOVERIES, rank_one
 from .regression import SieveFit, gaussian_weights, tensor_basis
 
 
+@dataclass(frozen=True)
+class Survivors:
+    """The terms that the screen has left, and the sieve's fit on them."""
+
+    columns: Integers
+    x: Scaled
+    included: list[int]  # Positions among them.
+    fit: SieveFit
+
+
 def closed_form(
-    screened: Sample,
+    sample: Sample,
     problem: Problem,
-    x: Scaled,
-    terms: SieveFit,
+    screened: Survivors,
     recovery: str,
     weighed: Flags,
     polynomial_tails: bool,
 ) -> tuple[WorkingFit, Influence]:
     """Theta from the lowest block that yields one, with the link of (2.14); and its influence."""
-    recover = RECOVERIES[recovery]
+    recover, x, terms = RECOVERIES[recovery], screened.x, screened.fit
     theta, on_theta = np.zeros(len(weighed)), None
     for degree in terms.degrees:
         theta = recover(*terms.block_terms(degree))
@@ -37,7 +46,7 @@ def closed_form(
             on_theta = terms.index_influence(degree, recover)
             break
     used = theta != 0
-    used[screened.include] = theta.any()
+    used[screened.included] = theta.any()
     unbounded_index = x.values[:, weighed] @ theta[weighed]
     highest = max(terms.degrees, default=1)
     weighted = replace(problem, weights=gaussian_weights(unbounded_index[:, None], problem.weights))
@@ -49,8 +58,9 @@ def closed_form(
         move_index=False,
     )
     columns = Scaled(x.values[:, used], x.centers[used], x.scales[used])
+    support = screened.columns[used].tolist()
     native = core.refine(weighted.native(), columns.values, theta[used], options)
-    fit = WorkingFit(weighted, np.flatnonzero(used).tolist(), columns, native)
+    fit = WorkingFit.of(sample, weighted, support, columns, native)
     if on_theta is None:
         return fit, joint_influence(fit)
     return fit, given_index(fit, on_theta @ np.eye(len(used))[:, used])
@@ -63,8 +73,8 @@ def supported_degrees(fit: WorkingFit, x: Scaled, degrees: list[int]) -> list[in
     """
     if not fit.support:
         return []
-    slopes = fit.native.theta * x.scales[fit.support] / fit.x.scales
-    z = x.values[:, fit.support] @ (slopes / np.linalg.norm(slopes))
+    slopes = fit.native.theta * x.scales / fit.x.scales
+    z = x.values @ (slopes / np.linalg.norm(slopes))
     basis = tensor_basis(z[:, None], max(degrees, default=1), False, 1)
     y, weights = fit.problem.y, fit.problem.weights
     rows = effective_size(weights)
@@ -84,32 +94,34 @@ def supported_degrees(fit: WorkingFit, x: Scaled, degrees: list[int]) -> list[in
 
 
 def confirmed_fit(
-    screened: Sample,
-    problem: Problem,
-    x: Scaled,
-    terms: SieveFit,
-    runner: Runner,
-    critical_value: float,
+    sample: Sample, problem: Problem, screened: Survivors, runner: Runner
 ) -> WorkingFit:
     """Starts from every variable in a surviving term, in the direction of the best block.
 
     The Gaussian weight leaves the sieve a fraction of the rows, so its choice of variables is
     put to the entry test, on all of them.
     """
+    terms, layout = screened.fit, sample.layout
     used = terms.powers[terms.active].sum(axis=0) > 0
-    used[screened.include] = True
-    support = np.flatnonzero(used).tolist()
-    factors = scaled_columns(screened, support).scales / x.scales[used]
+    used[screened.included] = True
+    support = screened.columns[used].tolist()
+    factors = scaled_columns(sample, support).scales / screened.x.scales[used]
     starts = [rank_one(*terms.block_terms(k))[used] * factors for k in terms.degrees] or [factors]
-    fits = [rough_fit(screened, problem, support, theta, terms.degree) for theta in starts]
+    fits = [rough_fit(sample, problem, support, theta, terms.degree) for theta in starts]
     fit = min(fits, key=lambda fit: float(np.abs(fit.residual).sum()))
-    columns = list(dict.fromkeys([*screened.include, *support]))
+
+    candidates = layout.variables(screened.columns)
+    if not candidates:
+        return fit
+    narrow, settings = sample.on_columns(candidates), SearchSettings()
+    columns = list(dict.fromkeys([*sample.include, *layout.variables(support)]))
+    theta = dict(zip(support, fit.native.theta, strict=True))
     found = core.confirm(
-        runner.open(screened, winsorize=True),
+        runner.open(narrow, winsorize=True),
         problem.native(),
-        SearchSettings().native(screened, critical_value),
-        columns,
-        fit.native.theta[np.searchsorted(support, columns)],
+        settings.native(narrow, settings.critical_value(sample)),
+        [candidates.index(j) for j in columns],
+        [theta.get(term, 0.0) for term in layout.terms(columns)],
         fit.degree,
     )
-    return searched_fit(screened, problem, found)
+    return searched_fit(sample, problem, [candidates[k] for k in found.support], found.fit)

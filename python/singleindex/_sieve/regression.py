@@ -7,12 +7,9 @@ from math import log
 import numpy as np
 
 from .._columns.source import Runner
-from .._errors import NonFiniteColumn
 from .._inference.sandwich import Equations, Influence
 from .._inference.units import Units
 from .._input import options
-from .._input.controls import Controls
-from .._input.matrix import Matrix
 from .._input.sample import Sample, effective_size
 from .._native import core
 from .._selection.penalized import Penalty, PenaltyPath, follow_path, predict_point, unpenalized
@@ -121,29 +118,22 @@ class Sieve:
     random_state: Seed
 
     def fit(
-        self, x: Floats, problem: Problem, include: list[int], degree: int | None
+        self, x: Floats, problem: Problem, include: list[int], levels: Flags, degree: int | None
     ) -> tuple[SieveFit, PenaltyPath]:
-        """`include` lists positions in x. A degree of None is chosen by BIC."""
+        """`include` lists positions in x, and `levels` marks indicators. No degree means by BIC."""
         degrees = [degree] if degree else self._affordable_degrees(*x.shape)
         require_basis_room(max(x.shape), x.shape[1], degrees[-1])  # For its powers too.
         # The basis is nested, so every degree reads the leading columns of the largest.
         basis = tensor_basis(x, degrees[-1], False, self.runner.threads)
-        rows = len(x)
-        whole = Sample(
-            Matrix(basis),
-            np.arange(rows),
-            problem.y,
-            problem.weights,
-            np.empty((rows, 0)),
-            Controls(),
-            [],
-        )
+        if levels.any():
+            # A power of an indicator is the indicator again, and would hide it from the recovery.
+            basis[:, (core.term_powers(x.shape[1], degrees[-1])[:, levels] > 1).any(axis=1)] = 0
+        with np.errstate(all="ignore"):
+            if not np.isfinite(basis.sum()):
+                raise ValueError("The tensor basis overflows; standardise the columns.")
         terms = [core.count_terms(x.shape[1], k) for k in degrees]
-        samples = [replace(whole, matrix=Matrix(basis[:, :count])) for count in terms]
-        try:
-            tuned = [self._tune(sample, problem, include) for sample in samples]
-        except NonFiniteColumn:
-            raise ValueError("The tensor basis overflows; standardise the columns.") from None
+        samples = [Sample.plain(basis[:, :count], problem.y, problem.weights) for count in terms]
+        tuned = [self._tune(sample, problem, include) for sample in samples]
         best = int(np.argmin([bic for _, _, bic in tuned]))
         points, values, _ = tuned[best]
         level = int(np.argmin(values))

@@ -1,0 +1,99 @@
+"""Completes a sample in the selected variables, for the final fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .._input.sample import Completion, Sample
+from .._native import core
+from .._selection.fit import WorkingFit, on_other_rows
+from .._types import Floats
+from .score_test import ScoreTest
+
+# The level, over all the variables with gaps, at which a variable's gaps get a term of their own.
+_SHIFT_LEVEL = 0.05
+_NOISE_ROUNDS = 5
+
+
+def filled_in(sample: Sample, terms: list[int]) -> Sample:
+    """From each other and from the controls."""
+    raw = sample.take(terms)
+    gaps = np.isnan(raw)
+    if not gaps.any():
+        return sample
+    both = np.hstack([raw, sample.control_values])
+    # Outliers would spread to the other columns of their rows.
+    x, centers, scales = core.standardize(both, sample.weights, winsorize=True)
+    x[np.isnan(both)] = np.nan
+    x, means, covariance = core.fit_gaps(x, sample.weights, sample.fixed_effects.native)
+    values = np.where(gaps, (centers + scales * x)[:, : len(terms)], raw)
+    completion = Completion(
+        terms, values, gaps, centers + scales * means, scales, covariance, sample.y, sample.weights
+    )
+    return replace(sample, completion=completion)
+
+
+def _index_variance(fit: WorkingFit, completion: Completion) -> Floats:
+    """What the fills leave unknown."""
+    size = len(fit.support)
+    loadings = np.zeros(len(completion.scales))
+    loadings[:size] = fit.native.theta * completion.scales[:size] / fit.x.scales
+    cells = np.zeros((len(completion.gaps), len(loadings)))
+    cells[:, : len(completion.terms)][completion.gaps] = np.nan
+    return core.fill_gaps(cells, 0 * loadings, completion.covariance, loadings)[1]
+
+
+def _allowing_for_fills(sample: Sample, fit: WorkingFit, completion: Completion) -> Sample:
+    """The error of a fill is further noise, so its row counts less. Under a curve it has a mean."""
+    z, link, at = fit.native.z, fit.native.link, fit.derivatives
+    step = np.sqrt(_index_variance(fit, completion))
+    below, middle, above = (link.evaluate(z + sign * step) for sign in (-1, 0, 1))
+    bias = (below + above) / 2 - middle
+    unseen = at.working * (((above - below) / 2) ** 2 + 2 * bias**2)
+    # A fill is itself estimated, from the rows without one.
+    unseen /= 1 - completion.gaps.mean(axis=0).max()
+    noise, y = 1.0, sample.y
+    if fit.problem.family.traits.additive:
+        y, precisions = y - fit.problem.y_scale * bias, np.ones(len(z))
+        for _ in range(_NOISE_ROUNDS):
+            noise = np.average(at.score**2 / at.working * precisions, weights=precisions**2) + 1e-13
+            precisions = noise / (noise + unseen)
+    weights = sample.weights * noise / (noise + unseen)
+    return replace(sample, y=y, weights=weights / weights.mean(), cache=None)
+
+
+def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
+    """The variables whose being missing tells something of y, and their indicators."""
+    assert sample.completion is not None
+    columns, first = np.unique(sample.layout.owners(fit.support), return_index=True)
+    gaps = sample.completion.gaps[:, first].astype(np.float64)
+    rivals = np.full(len(columns), gaps.any(axis=0).sum(), dtype=np.float64)
+    test, chosen = ScoreTest.of(fit, gaps[:, :0]), []
+    while rivals.any() and (pvalues := test.pvalues(gaps, rivals)).min() < _SHIFT_LEVEL:
+        chosen.append(int(np.argmin(pvalues)))
+        test = test.given(gaps[:, chosen[-1:]])
+    return columns[chosen].tolist(), gaps[:, chosen]
+
+
+def completed(
+    sample: Sample, fit: WorkingFit, further: Sequence[int] = ()
+) -> tuple[Sample, WorkingFit]:
+    """Fills the gaps of the fit's terms and of these further ones, and refits."""
+    sample = filled_in(sample, [*fit.support, *further])
+    if (completion := sample.completion) is None:
+        return sample, fit
+    # The first fit is bent by the rows that it should count less.
+    filled, fit = sample, on_other_rows(fit, sample)
+    for _ in range(2):
+        sample = _allowing_for_fills(filled, fit, completion)
+        fit = on_other_rows(fit, sample)
+    shifted, indicators = _shifts(sample, fit)
+    if not shifted:
+        return sample, fit
+    sample = replace(
+        sample,
+        control_values=np.hstack([sample.control_values, indicators]),
+        completion=replace(completion, shifted=tuple(shifted)),
+    )
+    return sample, on_other_rows(fit, sample)
