@@ -234,6 +234,7 @@ def justified_refusals(model, X, y, weights):
         "y has 1 class": is_classifier(model) and len(set(y[kept])) == 1,
         "(Control 'x0'|in include, but) is constant": np.ptp(first) <= 1e-14 * abs(first).max(),
         "The controls make 1 terms for only 3 rows": rows == 3,
+        "y holds -1, a code": np.count_nonzero(y == -1) > 1,
         "each with 3 or more training samples": rows <= 5,
         "The Gaussian weight on . columns leaves": isinstance(model, HermiteSieveRegressor),
     }

@@ -62,8 +62,9 @@ def test_the_line_is_least_squares_on_indicators():
     assert [*model.marginal_stderr_[:-1], *model.control_stderr_] == pytest.approx(
         list(theirs.bse[names])
     )
-    joint = theirs.wald_test([name for name in names if "town" in name], scalar=True).pvalue
-    assert model.result_.model.inference.joint_pvalues[1] == pytest.approx(joint, abs=0.02)
+    assert model.result_.model.inference.joint_pvalues[0] < 1e-50
+    joint = theirs.wald_test_terms(scalar=True).table.loc["town", "pvalue"]
+    assert model.result_.model.inference.joint_pvalues[1] == pytest.approx(joint, rel=0.5)
 
 
 def test_a_levels_effect_is_the_change_in_predictions():

@@ -148,3 +148,21 @@ def test_a_response_of_text_is_classified(table, run):
     found = pd.read_csv(io.StringIO(run("predict results/model.json a.csv")))
     assert np.mean(found["prediction"].str.removeprefix("'") == labels) > 0.9
     assert set(found["prediction"]) == {"'=high", "low"}
+
+
+def test_counts_quantiles_and_survival(table, run):
+    rng, X = np.random.default_rng(0), table.filter(like="x")
+    years = rng.uniform(1, 3, 120)
+    X.assign(years=years, n=rng.poisson(years * np.exp(X["x1"]))).to_csv("a.csv")
+    data = pd.read_csv("a.csv")
+    model = SingleIndexRegressor(loss="poisson").fit(data[list(X)], data.n, exposure=data.years)
+    assert run("fit a.csv n --loss poisson --exposure years --out a") == f"{model.summary()}\n"
+    found = pd.read_csv(io.StringIO(run("predict a/model.json a.csv --exposure years")))
+    assert_allclose(found["prediction"], model.predict(X, exposure=years))
+    assert "quantile, 0.8" in run("fit a.csv n --quantile 0.8 --drop years")
+
+    times, died = rng.exponential(np.exp(-1.5 * X["x2"])), rng.random(120) < 0.8
+    X.assign(days=times, died=died).to_csv("b.csv")
+    assert "Hazard ratios" in run("fit b.csv days --event died --out b")
+    found = pd.read_csv(io.StringIO(run("predict b/model.json b.csv --time 1")))
+    assert np.corrcoef(found["survival at 1"], X["x2"])[0, 1] < -0.9

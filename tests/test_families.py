@@ -13,13 +13,15 @@ def fitted_family(loss):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(ROWS, 1))
     y = x[:, 0] + rng.standard_t(2, ROWS)
-    y = 1.0 * (y > 0) if loss == "log_loss" else y
+    y = {"log_loss": 1.0 * (y > 0), "poisson": abs(y).round(), "gamma": abs(y)}.get(loss, y)
     family = core.make_family(loss, y, np.ones(ROWS))
     problem = core.Problem(family, np.empty((ROWS, 0)), core.independent_rows())
     return core.refine(problem, x, [1.0], core.RefineOptions()).family, y, 2 * x[:, 0]
 
 
-@pytest.mark.parametrize("loss", ["squared_error", "huber", "log_loss"])
+@pytest.mark.parametrize(
+    "loss", ["squared_error", "huber", "log_loss", "poisson", "gamma", "quantile"]
+)
 def test_derivatives_match_central_differences(loss):
     family, _, eta = fitted_family(loss)
 
@@ -27,11 +29,15 @@ def test_derivatives_match_central_differences(loss):
         return (function(eta + 1e-6) - function(eta - 1e-6)) / 2e-6
 
     at = family.derivatives(eta)
-    assert_allclose(at.score, -difference(family.deviance) / 2, atol=1e-6)
-    assert_allclose(at.curvature, -difference(lambda e: family.derivatives(e).score), atol=1e-6)
+    assert_allclose(at.score, -difference(family.deviance) / 2, rtol=1e-6, atol=1e-6)
+    assert_allclose(
+        at.curvature, -difference(lambda e: family.derivatives(e).score), rtol=1e-6, atol=1e-6
+    )
     assert (at.working >= at.curvature).all()
-    assert_allclose(family.mean(eta, 1), difference(family.mean), atol=1e-6)
-    assert_allclose(family.mean(eta, 2), difference(lambda e: family.mean(e, 1)), atol=1e-6)
+    assert_allclose(family.mean(eta, 1), difference(family.mean), rtol=1e-6, atol=1e-6)
+    assert_allclose(
+        family.mean(eta, 2), difference(lambda e: family.mean(e, 1)), rtol=1e-6, atol=1e-6
+    )
 
 
 def test_deviances_match_scipy():

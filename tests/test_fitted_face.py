@@ -144,8 +144,14 @@ def test_json_does_not_grow_with_the_columns():
     assert sizes[1] < 1.3 * sizes[0]
 
 
-@pytest.mark.parametrize("name", ["search", "sieve", "cv", "classifier"])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        (version, name)
+        for version in (1, 2)
+        for name in json.loads((SAVED / f"format_{version}_expected.json").read_text())
+    ],
+)
 def test_every_format_still_opens(version, name):
     expected = json.loads((SAVED / f"format_{version}_expected.json").read_text())[name]
     model = from_json((SAVED / f"format_{version}_{name}.json").read_text())

@@ -241,3 +241,14 @@ def test_gaps_cost_no_copy(form):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 6
+
+
+def test_a_code_in_the_response_is_an_error_but_a_large_count_is_not():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 3)), rng.poisson(3, 200)
+    SingleIndexRegressor().fit(X, np.append(y[1:], 98))
+    for codes in [-999], [99, 99]:
+        coded = np.append(y[len(codes) :], codes)
+        with pytest.raises(ValueError, match=f"y holds {codes[0]}, a code"):
+            SingleIndexRegressor().fit(X, coded)
+        SingleIndexRegressor(missing_values=None).fit(X, coded)

@@ -21,6 +21,7 @@ from singleindex.datasets import make_single_index
 @parametrize_with_checks(
     [
         SingleIndexRegressor(),
+        SingleIndexRegressor(loss="poisson"),
         SingleIndexRegressorCV(),
         SingleIndexClassifier(),
         SingleIndexClassifier(cv=3),

@@ -1,4 +1,5 @@
 #include "record.hpp"
+#include "singleindex/family/risk_sets.hpp"
 #include "singleindex/model/ends.hpp"
 #include "singleindex/model/fill.hpp"
 #include "singleindex/model/linearization.hpp"
@@ -46,11 +47,20 @@ auto on_rows(Result (Family::*method)(const Vector&, Rest...) const) {
   };
 }
 
+auto on_columns(Matrix (Family::*method)(const Vector&, const MatrixView&) const) {
+  return [method](const Family& family, const Vector& eta, const MatrixView& columns) {
+    require(eta.size() == family.rows() && columns.rows() == family.rows(),
+            "the rows must match the response");
+    return (family.*method)(eta, columns);
+  };
+}
+
 void bind_family(py::module_& module) {
-  bind_record<Traits>(module, "Traits", Field{"additive", &Traits::additive},
-                      Field{"mean_name", &Traits::mean_name},
-                      Field{"explained_name", &Traits::explained_name},
-                      Field{"loss_name", &Traits::loss_name});
+  bind_record<Traits>(
+      module, "Traits", Field{"additive", &Traits::additive},
+      Field{"variance_power", &Traits::variance_power}, Field{"separable", &Traits::separable},
+      Field{"ratio_name", &Traits::ratio_name}, Field{"mean_name", &Traits::mean_name},
+      Field{"explained_name", &Traits::explained_name}, Field{"loss_name", &Traits::loss_name});
   bind_record<Derivatives>(module, "Derivatives", Field{"score", &Derivatives::score},
                            Field{"curvature", &Derivatives::curvature},
                            Field{"working", &Derivatives::working});
@@ -60,8 +70,24 @@ void bind_family(py::module_& module) {
       .def("derivatives", on_rows(&Family::derivatives), "eta"_a)
       .def("score_variance", on_rows(&Family::score_variance), "eta"_a, "parameters"_a)
       .def("mean", &Family::mean, "eta"_a, "derivative"_a = 0)
+      .def("loss", on_rows(&Family::loss), "eta"_a)
+      .def("coupling", on_columns(&Family::coupling), "eta"_a, "columns"_a)
+      .def("row_scores", on_columns(&Family::row_scores), "eta"_a, "columns"_a)
+      .def("scoring", &Family::scoring)
       .def("resistant", &Family::resistant);
-  module.def("make_family", make_family, "name"_a, "response"_a, "weights"_a);
+  module.def(
+      "make_family",
+      [](const std::string& name, Vector response, Vector weights, Vector offset, Vector times,
+         double level) {
+        return make_family(name, {std::move(response), std::move(weights), std::move(offset),
+                                  std::move(times), level});
+      },
+      "name"_a, "response"_a, "weights"_a, "offset"_a = py::list(), "times"_a = py::list(),
+      "level"_a = 0.5);
+  py::class_<RiskSets>(module, "RiskSets", py::module_local())
+      .def(py::init<const Vector&, const Vector&, Vector>(), "times"_a, "events"_a, "weights"_a)
+      .def("baseline", &RiskSets::baseline, "eta"_a, WithoutGil())
+      .def("concordance", &RiskSets::concordance, "eta"_a, WithoutGil());
 }
 
 void bind_fit(py::module_& module) {

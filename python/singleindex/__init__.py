@@ -16,6 +16,7 @@ from ._estimators.resampling import (
 )
 from ._estimators.screen import ForwardScreen
 from ._estimators.sieve import HermiteSieveRegressor
+from ._estimators.survival import SingleIndexSurvival
 from ._fitted.contrasts import WaldTest
 from ._native import instruction_set
 from ._report.summary import Summary
@@ -35,6 +36,7 @@ __all__ = [
     "SingleIndexClassifier",
     "SingleIndexRegressor",
     "SingleIndexRegressorCV",
+    "SingleIndexSurvival",
     "SplitPValues",
     "StabilitySelection",
     "Summary",

@@ -34,6 +34,7 @@ __all__: list[str] = [
     "Ranking",
     "RefineOptions",
     "RemoteSource",
+    "RiskSets",
     "ScreenResult",
     "SearchOptions",
     "SearchResult",
@@ -404,6 +405,9 @@ class Traits:
         self,
         *,
         additive: bool = ...,
+        variance_power: typing.SupportsInt | typing.SupportsIndex = ...,
+        separable: bool = ...,
+        ratio_name: str = ...,
         mean_name: str = ...,
         explained_name: str = ...,
         loss_name: str = ...,
@@ -417,6 +421,12 @@ class Traits:
     def loss_name(self) -> str: ...
     @property
     def mean_name(self) -> str: ...
+    @property
+    def ratio_name(self) -> str: ...
+    @property
+    def separable(self) -> bool: ...
+    @property
+    def variance_power(self) -> int: ...
 
 class Derivatives:
     def __init__(
@@ -435,10 +445,20 @@ class Derivatives:
     def working(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class Family:
+    def coupling(
+        self,
+        eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        columns: typing.Annotated[
+            numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"
+        ],
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     def derivatives(
         self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
     ) -> Derivatives: ...
     def deviance(
+        self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    def loss(
         self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     def mean(
@@ -447,13 +467,38 @@ class Family:
         derivative: typing.SupportsInt | typing.SupportsIndex = 0,
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     def resistant(self) -> Family: ...
+    def row_scores(
+        self,
+        eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        columns: typing.Annotated[
+            numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"
+        ],
+    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     def score_variance(
         self,
         eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
         parameters: typing.SupportsInt | typing.SupportsIndex,
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    def scoring(self) -> Family: ...
     @property
     def traits(self) -> Traits: ...
+
+class RiskSets:
+    def __init__(
+        self,
+        times: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        events: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    ) -> None: ...
+    def baseline(
+        self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> tuple[
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    ]: ...
+    def concordance(
+        self, eta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> float: ...
 
 class Problem:
     def __init__(
@@ -955,6 +1000,9 @@ def make_family(
     name: str,
     response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+    offset: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = [],
+    times: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = [],
+    level: typing.SupportsFloat | typing.SupportsIndex = 0.5,
 ) -> Family: ...
 def masked_columns(values: Columns, mask: Columns) -> Columns: ...
 def normal_scores(

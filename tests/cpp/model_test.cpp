@@ -22,7 +22,7 @@ Indices clusters_of(Index rows) {
 // Two indices and two controls, fitted at directions that are not the best.
 struct Example {
   explicit Example(const std::string& loss, Tails tails = Tails::kLinear)
-      : problem(make_family(loss, response(loss), Vector::LinSpaced(kRows, 0.5, 1.5)),
+      : problem(make_family(loss, {response(loss), Vector::LinSpaced(kRows, 0.5, 1.5)}),
                 normal_matrix(kRows, 2, 3)) {
     const Variables all = variables_of(normal_matrix(kRows, 5, 1));
     const std::vector<Term> terms{
@@ -121,7 +121,7 @@ TEST_CASE("a failed line search is not convergence") {
   };
   Example at("squared_error");
   at.problem.family =
-      std::make_shared<Misleading>(at.problem.family->response(), at.problem.weights());
+      std::make_shared<Misleading>(FamilyData{at.problem.family->response(), at.problem.weights()});
   const Model start = at.model.with(at.problem, at.model.last());
   CHECK(start.refit(at.problem, 50).stop == Stop::kLineSearchFailed);
 }
@@ -131,7 +131,7 @@ TEST_CASE("refinement recovers a noiseless index under each continuous loss") {
   const Eigen::Vector3d theta(2 / 3.0, -2 / 3.0, 1 / 3.0);
   const Vector z = x * theta;
   for (const std::string loss : {"squared_error", "huber"}) {
-    const Problem problem(make_family(loss, z + z.cwiseAbs2(), Vector::Ones(200)));
+    const Problem problem(make_family(loss, {z + z.cwiseAbs2(), Vector::Ones(200)}));
     const Fit fit = refine(problem, variables_of(x), Eigen::Vector3d(1, -1, 0), {});
     CHECK((fit.model.last().theta - theta).norm() < 1e-6);
   }

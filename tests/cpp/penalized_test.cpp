@@ -77,7 +77,7 @@ TEST_CASE("a logistic path is optimal on classes that separate, with heavy-taile
   options.penalty.kind = PenaltyFamily::Kind::kLasso;
   options.penalty.l1_ratio = 0.2;
   options.alphas = Vector::LinSpaced(8, 0, -7).array().exp();
-  const Problem problem(log_loss(y, Vector::Ones(50)));
+  const Problem problem(log_loss({y, Vector::Ones(50)}));
   for (const PathPoint& point : penalized_path(matrix_source(x), problem, options)) {
     Vector coefs = Vector::Zero(x.cols());
     coefs(point.columns) = point.coefs;

@@ -132,7 +132,7 @@ TEST_CASE("degenerate inputs end with finite results") {
     if (seed % 5 == 0) x.col(cols / 2).setZero();
     Problem problem = problem_of(x.col(0) * (seed % 7));
     if (seed % 4 == 1) {
-      problem.family = log_loss((x.col(0).array() > 0).cast<double>(), problem.weights());
+      problem.family = log_loss({(x.col(0).array() > 0).cast<double>(), problem.weights()});
     }
     Indices labels(rows);
     for (Index i = 0; i < rows; ++i) labels[i] = i / 2;

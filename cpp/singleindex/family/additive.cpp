@@ -22,13 +22,10 @@ constexpr ThresholdRule kEfficient{1.345 / 0.6745, 0.5, kInfinity};
 constexpr ThresholdRule kGrossErrors{3, 0.9, 400};
 // As a share of the mean size, for a response that is mostly fitted exactly.
 constexpr double kLeastThreshold = 0.05;
-// A threshold that would move by less than this share is left, so that refitting ends.
-constexpr double kSettledThreshold = 0.1;
-
 class Huber final : public Family {
  public:
-  Huber(Vector y, Vector row_weights, ThresholdRule rule)
-      : Family(std::move(y), std::move(row_weights)), rule_(rule), noisy_rows_(noisy_rows()) {}
+  Huber(const FamilyData& data, ThresholdRule rule)
+      : Family(data), rule_(rule), noisy_rows_(noisy_rows()) {}
 
   Traits traits() const override { return {}; }
 
@@ -44,8 +41,6 @@ class Huber final : public Family {
     return {working * residual, working.floor(), working};
   }
 
-  double misfit(double total) const override { return precision_ * Family::misfit(total); }
-  double dispersion(double total) const override { return Family::dispersion(total) / precision_; }
   bool quadratic() const override { return threshold_ == kInfinity; }
 
   SharedFamily rescaled(const Vector& eta) const override {
@@ -53,18 +48,15 @@ class Huber final : public Family {
     const double growth = std::sqrt(std::max(rows() / rule_.growth_from, 1.0));
     const double threshold = std::max({growth * rule_.multiple * quantile(sizes, rule_.quantile),
                                        kLeastThreshold * sizes.mean(), std::sqrt(kExactFit)});
-    if (std::abs(threshold - threshold_) <= kSettledThreshold * threshold) return nullptr;
+    if (is_settled(threshold, threshold_)) return nullptr;
     auto next = std::make_shared<Huber>(*this);
     next->threshold_ = threshold;
-    // The likelihood-ratio statistic of an M-estimator is scaled by E psi² / E psi'.
-    const Derivatives at = next->derivatives(eta);
-    const double unit = at.score.squaredNorm() / std::max(at.curvature.sum(), 1.0);
-    next->precision_ = unit > kExactFit ? next->deviance(eta).mean() / unit : 1;
+    next->calibrate(eta);
     return next;
   }
 
   SharedFamily resistant() const override {
-    return std::make_shared<Huber>(response(), weights(), kGrossErrors);
+    return std::make_shared<Huber>(FamilyData{response(), weights()}, kGrossErrors);
   }
 
  private:
@@ -84,7 +76,6 @@ class Huber final : public Family {
   ThresholdRule rule_;
   Indices noisy_rows_;
   double threshold_ = kInfinity;  // Until there is a fit to measure the noise by.
-  double precision_ = 1;
 };
 
 class SquaredError final : public Family {
@@ -98,18 +89,16 @@ class SquaredError final : public Family {
   }
   bool quadratic() const override { return true; }
   SharedFamily resistant() const override {
-    return std::make_shared<Huber>(response(), weights(), kGrossErrors);
+    return std::make_shared<Huber>(FamilyData{response(), weights()}, kGrossErrors);
   }
 };
 
 }  // namespace
 
 SharedFamily squared_error(Vector response, Vector weights) {
-  return std::make_shared<SquaredError>(std::move(response), std::move(weights));
+  return std::make_shared<SquaredError>(FamilyData{std::move(response), std::move(weights)});
 }
 
-SharedFamily huber(Vector response, Vector weights) {
-  return std::make_shared<Huber>(std::move(response), std::move(weights), kEfficient);
-}
+SharedFamily huber_loss(FamilyData data) { return std::make_shared<Huber>(data, kEfficient); }
 
 }  // namespace singleindex

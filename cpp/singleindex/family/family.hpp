@@ -11,10 +11,16 @@ namespace singleindex {
 struct Traits {
   // y = eta + noise, so y may be shifted and scaled, and its residuals have a distribution.
   bool additive = true;
-  // For reports: the mean, the share of deviance explained, and the held-out loss.
+  // If positive, the mean is exp(eta), y may be scaled, and its variance is a multiple of this
+  // power of the mean.
+  int variance_power = 0;
+  // Whether each row's loss depends on its own predictor alone. If not, only differences matter.
+  bool separable = true;
+  // For reports: the mean, the measure of fit, the held-out loss, and exp(effects on eta).
   std::string mean_name = "Response";
   std::string explained_name = "R-squared";
   std::string loss_name = "squared error, standardised";
+  std::string ratio_name = "";
 };
 
 // Of half of each row's deviance, in its predictor, before weights.
@@ -24,6 +30,23 @@ struct Derivatives {
   Vector working;    // A positive stand-in for the second, for reweighted least squares.
 };
 
+// What a family is made from. Each uses the parts that it knows.
+struct FamilyData {
+  Vector response;
+  Vector weights;      // Positive, with mean 1.
+  Vector offset = {};  // The log of the exposure, or empty.
+  Vector times = {};   // Of survival.
+  double level = 0.5;  // Of a quantile.
+};
+
+// What proposals are fitted to, by least squares.
+struct SearchResponse {
+  Vector values;
+  // Whether their whole distribution is the same in every row if no column matters. Only then are
+  // they ranked, and only then is a test on them evidence.
+  bool exchangeable;
+};
+
 class Family;
 using SharedFamily = std::shared_ptr<const Family>;
 
@@ -31,14 +54,22 @@ using SharedFamily = std::shared_ptr<const Family>;
 // the first three methods have to be written for a new loss.
 class Family : public std::enable_shared_from_this<Family> {
  public:
-  // The weights are positive, with mean 1.
-  Family(Vector response, Vector weights);
+  explicit Family(const FamilyData& data);
   virtual ~Family() = default;
 
   virtual Traits traits() const = 0;
   // Twice the loss of each row, before weights.
   virtual Vector deviance(const Vector& eta) const = 0;
   virtual Derivatives derivatives(const Vector& eta) const = 0;
+
+  // What predictions are judged by: the deviance, before any smoothing.
+  virtual Vector loss(const Vector& eta) const { return deviance(eta); }
+  // Where the loss is not separable: C, for which the Hessian in these columns' coefficients is
+  // that of the rows' curvatures less C'C; and each row's part in their score, before its weight.
+  virtual Matrix coupling(const Vector&, const MatrixView& columns) const {
+    return Matrix(0, columns.cols());
+  }
+  virtual Matrix row_scores(const Vector& eta, const MatrixView& columns) const;
 
   // The mean at these predictors, or its first or second derivative.
   virtual Vector mean(const Vector& eta, int derivative) const;
@@ -62,6 +93,11 @@ class Family : public std::enable_shared_from_this<Family> {
   virtual SharedFamily rescaled(const Vector& /*eta*/) const { return nullptr; }
   // The family that selection uses: one that a few gross errors in y do not overwhelm.
   virtual SharedFamily resistant() const { return shared_from_this(); }
+  // The family that tests use. Its working curvature is the expected one (Fisher scoring), under
+  // which the working residuals have one variance.
+  virtual SharedFamily scoring() const { return shared_from_this(); }
+  // From the predictor of the controls alone.
+  virtual SearchResponse for_search(const Vector& eta) const;
 
   Index rows() const { return response_.size(); }
   const Vector& response() const { return response_; }
@@ -70,19 +106,47 @@ class Family : public std::enable_shared_from_this<Family> {
   // Kish's: the number of equal weights that would give a mean of the same variance.
   double effective_rows() const { return effective_rows_; }
 
+ protected:
+  // Scales the misfit so that its differences are chi-squared: by E psi² / E psi', as for any
+  // M-estimator.
+  void calibrate(const Vector& eta);
+  double precision() const { return precision_; }
+  // Whether a scale would move so little that refitting may end.
+  static bool is_settled(double next, double current);
+
+  bool expects() const { return expects_; }
+  template <class Self>
+  static SharedFamily expecting(const Self& self) {
+    auto copy = std::make_shared<Self>(self);
+    static_cast<Family&>(*copy).expects_ = true;
+    return copy;
+  }
+
+  // Bounds the working residual of a row that the fit gets wrong with near certainty.
+  static Vector safe_curvature(const Vector& curvature, const Vector& score);
+
  private:
   Vector response_;
   Vector weights_;
   Vector root_weights_;
   double effective_rows_;
+  double precision_ = 1;
+  bool expects_ = false;
 };
 
 SharedFamily squared_error(Vector response, Vector weights);
-SharedFamily huber(Vector response, Vector weights);
-SharedFamily log_loss(Vector response, Vector weights);
+SharedFamily huber_loss(FamilyData data);
+SharedFamily log_loss(FamilyData data);
+SharedFamily poisson_loss(FamilyData data);
+SharedFamily gamma_loss(FamilyData data);
+SharedFamily quantile_loss(FamilyData data);
+SharedFamily cox_loss(FamilyData data);
 
-// By the name of one of the functions above.
-SharedFamily make_family(const std::string& name, Vector response, Vector weights);
+// By the name that users give the loss.
+SharedFamily make_family(const std::string& name, FamilyData data);
+
+// Of counts with these means.
+Vector deviance_residuals(const Vector& counts, const Vector& means);
 
 // The family for the part of the predictor that is not `offset`. Its scale stays as it is.
 SharedFamily with_offset(SharedFamily family, Vector offset);

@@ -11,8 +11,6 @@ namespace {
 constexpr double kPriorPrecision = 0.01;
 // Odds are believed up to this many times the number of rows.
 constexpr double kOddsPerRow = 20;
-// Bounds the working residual of a row that the fit gets wrong with near certainty.
-constexpr double kLeastCurvature = 1e-6;
 
 Eigen::ArrayXd logistic(const Eigen::ArrayXd& eta) { return 1 / (1 + (-eta).min(700.0).exp()); }
 
@@ -21,7 +19,7 @@ class LogLoss final : public Family {
   using Family::Family;
 
   Traits traits() const override {
-    return {false, "Probability", "Deviance explained", "deviance"};
+    return {false, 0, true, "Probability", "Deviance explained", "deviance", "Odds ratios"};
   }
 
   Vector deviance(const Vector& eta) const override {
@@ -32,7 +30,7 @@ class LogLoss final : public Family {
   Derivatives derivatives(const Vector& eta) const override {
     const Eigen::ArrayXd p = logistic(eta), variance = p * (1 - p);
     const Eigen::ArrayXd score = response().array() - p;
-    return {score, variance, variance.max(kLeastCurvature * (score.abs() + kLeastCurvature))};
+    return {score, variance, safe_curvature(variance, score)};
   }
 
   Vector mean(const Vector& eta, int derivative) const override {
@@ -64,8 +62,6 @@ class LogLoss final : public Family {
 
 }  // namespace
 
-SharedFamily log_loss(Vector response, Vector weights) {
-  return std::make_shared<LogLoss>(std::move(response), std::move(weights));
-}
+SharedFamily log_loss(FamilyData data) { return std::make_shared<LogLoss>(data); }
 
 }  // namespace singleindex

@@ -8,8 +8,8 @@ namespace {
 class Offset final : public Family {
  public:
   Offset(SharedFamily inner, Vector offset)
-      : Family(inner->traits().additive ? Vector(inner->response() - offset) : inner->response(),
-               inner->weights()),
+      : Family({inner->traits().additive ? Vector(inner->response() - offset) : inner->response(),
+                inner->weights()}),
         inner_(std::move(inner)),
         offset_(std::move(offset)) {}
 
@@ -21,6 +21,10 @@ class Offset final : public Family {
   Vector mean(const Vector& eta, int derivative) const override {
     return inner_->mean(eta + offset_, derivative);
   }
+  Matrix coupling(const Vector& eta, const MatrixView& columns) const override {
+    return inner_->coupling(eta + offset_, columns);
+  }
+  SharedFamily scoring() const override { return with_offset(inner_->scoring(), offset_); }
   double start() const override { return inner_->start() - weights().dot(offset_) / rows(); }
   double misfit(double total) const override { return inner_->misfit(total); }
   double dispersion(double total) const override { return inner_->dispersion(total); }

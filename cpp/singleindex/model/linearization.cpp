@@ -52,11 +52,15 @@ Linearization::Linearization(const Problem& problem, const Model& model)
       residual(working.weighed(working.residual)) {
   working.weigh(jacobian.values);
   Matrix products = gram(jacobian.values);
+  const Vector squares = products.diagonal();
+  if (!problem.family->quadratic() && !problem.family->traits().separable) {
+    products -= gram(working.coupling(*problem.family, model.eta, jacobian.values));
+  }
   Vector gradient = cross(jacobian.values, residual);
   const double prior = problem.family->prior_precision();
   products.diagonal().head(model.linear_size()).array() += prior;
   gradient.head(model.linear_size()) -= prior * model.linear_coefs();
-  factor = Cholesky(products);
+  factor = Cholesky(products, squares);
   coordinates = factor.whiten(gradient);
 }
 

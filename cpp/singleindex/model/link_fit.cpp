@@ -32,6 +32,7 @@ Index choose_degree(const Family& family, const Vector& coordinates, Index first
 Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& start,
                  const DegreeChoice* choice) {
   const Family& family = *problem.family;
+  const bool separable = family.quadratic() || family.traits().separable;
   const bool whitens = problem.whitens && !problem.dependence->independent();
   Model model{std::move(terms), Vector(problem.controls.cols()), start, 0, kInfinity};
   Term& last = model.terms.back();
@@ -51,7 +52,8 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
     problem.context.poll();
     const WorkingProblem working(problem, model.eta);
     // No row was or is reweighted, as under Huber's loss with no outlier: the last step was exact.
-    if (round > 0 && !whitens && working.root == root && root == family.root_weights()) {
+    if (round > 0 && !whitens && working.root == root && root == family.root_weights() &&
+        working.residual == family.response() - model.eta) {
       model.stop = Stop::kConverged;
       break;
     }
@@ -62,8 +64,14 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
     weighed << design.leftCols(size), target;
     working.weigh(weighed);
     Matrix products = gram(weighed);
+    const Vector squares = products.diagonal().head(size);
+    if (!separable) {
+      // The rows are coupled through the predictor, and not through its working residual.
+      weighed.col(size) = working.weighed(model.eta);
+      products -= gram(working.coupling(family, model.eta, weighed));
+    }
     products.diagonal().head(size).array() += family.prior_precision();
-    const Cholesky factor(products.topLeftCorner(size, size));
+    const Cholesky factor(products.topLeftCorner(size, size), squares);
     const Vector coordinates = factor.whiten(products.col(size).head(size));
 
     if (round == 0 && choice && last.shape.degree > choice->lowest) {

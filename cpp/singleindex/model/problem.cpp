@@ -52,6 +52,11 @@ Vector WorkingProblem::weighed(Vector column) const {
   return column;
 }
 
+Matrix WorkingProblem::coupling(const Family& family, const Vector& eta,
+                                const MatrixView& weighed) const {
+  return family.coupling(eta, root.cwiseInverse().asDiagonal() * weighed);
+}
+
 Vector WorkingProblem::effects(const Vector& change) const {
   return demeaning_ ? demeaning_->effects(root.cwiseProduct(change)) : Vector();
 }

@@ -47,6 +47,9 @@ class WorkingProblem {
   // The v for which x'v is the score of adding x to the predictor.
   Vector row_scores() const;
 
+  // The family's coupling of columns that are weighed already.
+  Matrix coupling(const Family& family, const Vector& eta, const MatrixView& weighed) const;
+
   // The fixed effects that best fit this change in the predictor, or none without any.
   Vector effects(const Vector& change) const;
 

@@ -16,8 +16,8 @@ constexpr int kAlternations = 2;
 // Reweighting converges quadratically: after a change this small, the next would be negligible.
 constexpr double kSettledChange = 3e-3;
 constexpr double kMaxLeverage = 0.9;
-// The last is the most that the logistic loss ever has, so a step under it always descends.
-constexpr std::array kCurvatureFloors{0.004, 0.03, 0.25};
+// The floors on curvature that a step is tried with. The third is the most that the logistic has.
+constexpr std::array kCurvatureFloors{0.004, 0.03, 0.25, 2.0, 16.0, 128.0, 1024.0};
 
 class PathFollower {
  public:
@@ -28,6 +28,7 @@ class PathFollower {
         eta_(Model::constant(problem).eta),
         slope_(Vector::Ones(problem.rows())),
         z_(Vector::Zero(problem.rows())) {
+    problem_.family = problem.family->scoring();
     linearize();
   }
 
@@ -35,7 +36,7 @@ class PathFollower {
 
   PathPoint solve(double alpha) {
     const bool curved = options_.degree > 1;
-    const bool exact = !curved && problem_.family->quadratic();
+    const bool exact = !curved && problem_.family->quadratic() && !problem_.family->rescaled(eta_);
     bool converged = true;
     for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
       converged = descend(alpha);
@@ -44,6 +45,11 @@ class PathFollower {
       if (!curved) step_in_free_terms();
       if (curved && !fit_curve()) best_free_terms();
       if (exact) break;
+      // A loss of the residual has a width, which must follow them down.
+      if (round == 0 && problem_.family->traits().additive) {
+        if (const SharedFamily rescaled = problem_.family->rescaled(eta_))
+          problem_.family = rescaled;
+      }
       linearize();
       if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
     }
@@ -69,6 +75,7 @@ class PathFollower {
     bool converged = solver_.solve(alpha);
     for (const double floor : kCurvatureFloors) {
       if (problem_.family->quadratic() || step_holds()) break;
+      if (floor <= least_curvature_) continue;
       linearize(floor);
       converged = solver_.solve(alpha);
     }
@@ -89,6 +96,7 @@ class PathFollower {
   void linearize(double least_curvature = 0) {
     const Derivatives at = problem_.family->derivatives(eta_);
     const Vector raised = at.working.cwiseMax(least_curvature);
+    least_curvature_ = raised.minCoeff();
     const Vector residual = at.score.cwiseQuotient(raised);
     root_ = (raised.cwiseProduct(problem_.weights()) / problem_.rows()).cwiseSqrt();
     working_response_ = eta_ + residual;
@@ -161,7 +169,7 @@ class PathFollower {
     return true;
   }
 
-  const Problem& problem_;
+  Problem problem_;
   const PathOptions& options_;
   PenalizedSolver solver_;
   Link link_;
@@ -170,6 +178,7 @@ class PathFollower {
   Vector eta_, slope_, z_;
   // Its linearisation.
   Vector root_, multiplier_, working_response_;
+  double least_curvature_ = 0;
   Matrix free_;
   std::optional<Demeaning> absorbed_;
 };

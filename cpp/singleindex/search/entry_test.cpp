@@ -41,7 +41,10 @@ double single_unit_pvalue(const Vector& a, const Vector& b, const Vector& residu
 
 Problem for_testing(Problem problem, const Model& model, const TestOptions& options) {
   problem.whitens = true;
-  if (!options.variance_weights || model.last().size() == 0) return problem;
+  problem.family = problem.family->scoring();
+  // An exposure or a control alone changes a count's variance, and not always as the family says.
+  const bool varies = model.last().size() > 0 || problem.family->traits().variance_power > 0;
+  if (!options.variance_weights || !varies) return problem;
   // The residuals' size, as a line in the fitted mean. It does not depend on the candidate, so a
   // wrong line costs power and not validity.
   const Derivatives at = problem.family->derivatives(model.eta);

@@ -12,8 +12,8 @@ double credit(double share, double k) { return k == 0 ? share : -std::log1p(-k *
 
 }  // namespace
 
-TieCorrection::TieCorrection(const Problem& problem) : rows_(problem.family->effective_rows()) {
-  const Vector& y = problem.family->response();
+TieCorrection::TieCorrection(const Problem& problem, const Vector& y)
+    : rows_(problem.family->effective_rows()) {
   const Dependence& dependence = *problem.dependence;
   const bool copied = !dependence.independent() && dependence.roughness(y) <= kExactFit;
   if (copied) rows_ = std::min<double>(rows_, dependence.units(y.size()));

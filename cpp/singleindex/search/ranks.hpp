@@ -18,7 +18,7 @@ Vector normal_scores(const Vector& values, const Vector& weights);
 class TieCorrection {
  public:
   TieCorrection() = default;  // Corrects nothing.
-  explicit TieCorrection(const Problem& problem);
+  TieCorrection(const Problem& problem, const Vector& y);
 
   double operator()(double gain) const;
 

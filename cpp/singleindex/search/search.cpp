@@ -9,39 +9,47 @@
 namespace singleindex {
 namespace {
 
-// Ranking y itself would break the sum w'gamma + g(z), so the controls' part comes off first.
-Vector net_response(const Source& source, const Problem& problem) {
+SearchResponse net_response(const Source& source, const Problem& problem) {
   require(problem.rows() == source.rows(), "there must be one response for each row");
-  const Vector& y = problem.family->response();
-  if (!problem.family->traits().additive) return y;
-  Vector net = y;
-  if (problem.controls.cols() > 0 || problem.absorbed)
-    net -= Model::constant(problem).controls_part(problem);
-  const bool explained = (net.array() - net.mean()).square().mean() <= kExactFit;
-  return explained ? Vector(Vector::Zero(y.size())) : net;
+  const bool controlled = problem.controls.cols() > 0 || problem.absorbed;
+  SearchResponse net = problem.family->for_search(
+      controlled ? Model::constant(problem).eta
+                 : Vector::Constant(problem.rows(), problem.family->start()));
+  if ((net.values.array() - net.values.mean()).square().mean() <= kExactFit) net.values.setZero();
+  return net;
 }
 
-Stepper proposing(Problem problem, const Vector& net, const SearchOptions& options) {
+Stepper proposing(Problem problem, const SearchResponse& net, const SearchOptions& options) {
   require(options.highest_degree >= 1, "the highest degree must be at least 1");
-  const Vector weights = problem.weights();
-  const auto ties = options.uses("tie correction") ? TieCorrection(problem) : TieCorrection();
-  problem.family = squared_error(
-      options.ranks ? normal_scores(net, weights) : problem.family->response(), weights);
+  const Vector weights = problem.weights(), y = problem.family->response();
+  // Zero counts and censored rows are all but tied, whatever their residuals.
+  const Vector tied = net.exchangeable ? y : Vector((y.array() == 0).select(0, net.values));
+  const auto ties = options.uses("tie correction") ? TieCorrection(problem, tied) : TieCorrection();
+  problem.family = squared_error(!net.exchangeable ? standardized(net.values, weights)
+                                 : options.ranks   ? normal_scores(net.values, weights)
+                                                   : y,
+                                 weights);
   problem.tolerance = tuning::kTolerance;
   problem.whitens = options.uses("whitening");
   const double bic = std::log(std::max(problem.family->effective_rows(), 3.0));
   return {std::move(problem), options, ties, tuning::kHighestDegree, bic};
 }
 
+// The critical value splits its level between two responses. If only y is tested, it has all of it.
+SearchOptions for_tests_of(const SearchResponse& response, SearchOptions options) {
+  if (!response.exchangeable) options.penalty -= 2 * std::log(2.0);
+  return options;
+}
+
 class Search {
  public:
   Search(const Source& source, const Problem& problem, const SearchOptions& options)
       : source_(source),
-        options_(options),
         response_(net_response(source, problem)),
+        options_(for_tests_of(response_, options)),
         pool_(source),
-        stepwise_(source, pool_, proposing(problem, response_, options), options),
-        selector_(source, pool_, stepwise_, problem, options),
+        stepwise_(source, pool_, proposing(problem, response_, options_), options_),
+        selector_(source, pool_, stepwise_, problem, options_, response_.exchangeable),
         root_(stepwise_.root()) {}
 
   SearchResult run(const Proposers& proposers) {
@@ -52,8 +60,8 @@ class Search {
         std::max(tuning::kWorkBudget / source_.rows() / source_.cols(), 2.0 * tuning::kWideBeam);
     for (const auto& proposer : proposers) {
       if (best.robust.capped) break;
-      const Workspace workspace{source_,   pool_, stepwise_,        options_,
-                                response_, root_, best.robust.state};
+      const Workspace workspace{source_,          pool_, stepwise_,        options_,
+                                response_.values, root_, best.robust.state};
       if (!options_.uses(proposer->name()) || !proposer->needed(workspace)) continue;
       if (proposer->work() > budget) {
         stop = SearchStop::kWorkBudget;
@@ -129,8 +137,8 @@ class Search {
   }
 
   const Source& source_;
-  const SearchOptions& options_;
-  Vector response_;
+  SearchResponse response_;
+  SearchOptions options_;
   ColumnPool pool_;
   Stepwise stepwise_;
   Selector selector_;

@@ -9,14 +9,15 @@
 namespace singleindex {
 
 Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
-                   const Problem& problem, const SearchOptions& options)
+                   const Problem& problem, const SearchOptions& options, bool exchangeable)
     : source_(source),
       pool_(pool),
       stepwise_(stepwise),
       problem_(problem),
       options_(options),
       test_{options.penalty, options.uses("t test"), options.uses("permutation test"),
-            options.uses("variance weights")} {
+            options.uses("variance weights")},
+      exchangeable_(exchangeable) {
   problem_.family = problem.family->resistant();
   problem_.tolerance = tuning::kTolerance;
 }
@@ -74,9 +75,10 @@ bool Selector::holds(const Selection& selection, Index position) const {
     if (!moves_mean(EntryTest(problem, without, test_).of(*winsorized.values))) return false;
   }
   if (measured.statistic >= options_.penalty) return true;
-  const Evidence robust =
-      evidence_for(stepwise_.stepper().problem(), selection.robust.state.model, position, test_);
-  return robust.statistic >= options_.penalty ||
+  const Problem& proposing = stepwise_.stepper().problem();
+  return (exchangeable_ &&
+          evidence_for(proposing, selection.robust.state.model, position, test_).statistic >=
+              options_.penalty) ||
          passes(measured, model.last().variables[position].column);
 }
 
@@ -138,13 +140,13 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
     for (const Move& move : tangent_moves(
              fitted, at, test.near(), pool_.variables(candidates, outliers), length(candidates))) {
       const double left = std::max(test.near().residual.squaredNorm() - move.gain, 0.0);
-      const double score = move.gain / fitted.family->dispersion(left);
+      const double score = move.gain / std::max(left / fitted.family->effective_rows(), kExactFit);
       if (score < options_.penalty / tuning::kDoubt) break;
       scores[move.variable.column] = std::max(scores[move.variable.column], score);
     }
   };
   screen(problem, model, on_measured, Outliers::kAsMeasured);
-  screen(stepper.problem(), state.model, on_robust, Outliers::kWinsorized);
+  if (exchangeable_) screen(stepper.problem(), state.model, on_robust, Outliers::kWinsorized);
 
   std::vector<Candidate> ordered;
   // Rounded, so that copies of a column in other units tie.
@@ -155,7 +157,8 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
     const Evidence measured = on_measured.of(*pool_.variable(column, Outliers::kAsMeasured).values);
     const auto winsorized = pool_.variable(column, Outliers::kWinsorized).values;
     return (moves_mean(measured) || moves_mean(on_measured.of(*winsorized))) &&
-           (passes(measured, column) || on_robust.of(*winsorized).statistic >= options_.penalty);
+           (passes(measured, column) ||
+            (exchangeable_ && on_robust.of(*winsorized).statistic >= options_.penalty));
   });
   const Index best = first == ordered.end() ? -1 : first->column;
   selection.robust.capped = best >= 0 && state.size() >= options_.max_features;

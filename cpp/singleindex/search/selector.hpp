@@ -17,8 +17,9 @@ struct Selection {
 // shifts them.
 class Selector {
  public:
+  // Unless the proposals' response is `exchangeable`, only the fit of y is evidence.
   Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise, const Problem& problem,
-           const SearchOptions& options);
+           const SearchOptions& options, bool exchangeable);
 
   // Drops the variables that fail and adds the candidates that pass, until the set stands. `theta`
   // and `degree` are where the fit of y starts.
@@ -42,6 +43,7 @@ class Selector {
   Problem problem_;
   const SearchOptions& options_;
   TestOptions test_;
+  bool exchangeable_;
 };
 
 }  // namespace singleindex

@@ -14,6 +14,7 @@ from .._estimators.loading import from_json
 from .._estimators.regressor import SingleIndexRegressor
 from .._estimators.regressor_cv import SingleIndexRegressorCV
 from .._estimators.sieve import HermiteSieveRegressor
+from .._estimators.survival import SingleIndexSurvival
 from .._native import instruction_set
 from .._types import Table
 from ..datasets import make_single_index
@@ -39,9 +40,10 @@ def _from_file(given: Namespace) -> dict[str, Table]:
         raise ValueError("Name the response's column after the file.")
     table = read_table(given)
     response = find_column(table, given.response)
-    controls, groups, weights, dropped = (
+    single = ([name] * bool(name) for name in (given.weight, given.exposure, given.event))
+    controls, groups, dropped, weights, exposure, event = (
         [find_column(table, name) for name in names]
-        for names in (given.control, given.group, [given.weight] * bool(given.weight), given.drop)
+        for names in (given.control, given.group, given.drop, *single)
     )
     if lacking := table[response].isna().sum():
         print(
@@ -51,11 +53,14 @@ def _from_file(given: Namespace) -> dict[str, Table]:
         table = table[table[response].notna()]
     for name in given.category:
         table = table.astype({find_column(table, name): "category"})
-    X = table.drop(columns=[response, *controls, *groups, *weights, *dropped])
-    require_plain_numbers(table, [response, *controls, *weights, *X.columns])
+    X = table.drop(columns=[response, *controls, *groups, *weights, *exposure, *event, *dropped])
+    require_plain_numbers(table, [response, *controls, *weights, *exposure, *X.columns])
     return {
         "X": X,
-        "y": table[response],
+        "y": table[[*event, response]].set_axis(["event", "time"], axis=1)
+        if event
+        else table[response],
+        "exposure": table[exposure[0]] if exposure else None,
         "sample_weight": table[weights[0]] if weights else None,
         "groups": table[groups] if groups else None,
         "covariates": table[controls] if controls else None,
@@ -92,19 +97,28 @@ def _draw(model: SingleIndexModel, plot: str, file: Path) -> None:
     figure.savefig(file, dpi=150)
 
 
+def _estimator(given: Namespace, y: Table) -> SingleIndexModel:
+    if given.event or (given.estimator in (None, "cv") and not pd.api.types.is_numeric_dtype(y)):
+        kind = SingleIndexSurvival if given.event else SingleIndexClassifier
+        if given.estimator not in (None, "search", "cv"):
+            raise ValueError(f"--event does not go with --estimator {given.estimator}.")
+        model: SingleIndexModel = kind(cv=5 if given.estimator == "cv" else None)
+    else:
+        model = _ESTIMATORS[given.estimator or "search"]()
+    loss = given.loss or ("quantile" if given.quantile is not None else None)
+    chosen = {"degree": given.degree, "loss": loss, "quantile": given.quantile}
+    if loss and "quantile" not in model.get_params():
+        raise ValueError(f"--loss and --quantile do not apply to {type(model).__name__}.")
+    return model.set_params(**{key: value for key, value in chosen.items() if value is not None})
+
+
 def fit(given: Namespace) -> None:
     data = _from_file(given) if given.file else _simulated(given)
-    labels = not pd.api.types.is_numeric_dtype(data["y"])
-    kind = _ESTIMATORS[given.estimator or ("classifier" if labels else "search")]
     X = data["X"]
     include = [find_column(X, name) for name in given.include] if given.file else None
-    model = kind(
-        include=include or None,
-        cov_type=given.cov_type,
-        missing_values=["auto", *map(_code, given.missing)],
-    )
-    if given.degree is not None:
-        model.set_params(degree=given.degree)
+    codes = ["auto", *map(_code, given.missing)]
+    model = _estimator(given, data["y"])
+    model.set_params(include=include or None, cov_type=given.cov_type, missing_values=codes)
     start = time.perf_counter()
     model.fit(**data)
     print(model.summary())
@@ -137,10 +151,18 @@ def predict(given: Namespace) -> None:
     X = X.reindex(columns=names, fill_value=0.0)
     covariates = [covariate.name for covariate in fitted.controls.covariates]
     further = {"covariates": needed(covariates)} if covariates else {}
+    if given.exposure:
+        if not fitted.traits.variance_power:
+            raise ValueError("--exposure applies only to the Poisson and gamma losses.")
+        further["exposure"] = needed([given.exposure])[given.exposure]
     results = table[[find_column(table, name) for name in given.keep]]
     results = results.assign(prediction=model.predict(X, **further))
     if hasattr(model, "classes_"):
         results[f"probability of {model.classes_[1]}"] = model.predict_proba(X, **further)[:, 1]
+    if given.time and not isinstance(model, SingleIndexSurvival):
+        raise ValueError("--time applies only to a survival model.")
+    for at in given.time:
+        results[f"survival at {at:g}"] = model.predict_survival(X, [at], **further)[:, 0]
     if fitted.inference is not None:
         results[["mean_lower", "mean_upper"]] = model.predict_interval(X, **further)
     write_table(results, given.out or sys.stdout)

@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from .. import __version__
+from .._estimators.regression import LOSSES
 
 _FILE = "delimited text (it may be compressed), Parquet, Excel or Stata, with a header"
 
@@ -57,6 +58,15 @@ def _parser() -> argparse.ArgumentParser:
         group="holds the clusters; twice for two ways",
     )
     fit.add_argument("--weight", metavar="COLUMN", help="holds relative weights")
+    fit.add_argument(
+        "--loss", choices=LOSSES, help="for a numeric response; the default is squared_error"
+    )
+    fit.add_argument("--quantile", type=float, metavar="LEVEL", help="implies --loss quantile")
+    fit.add_argument(
+        "--event",
+        metavar="COLUMN",
+        help="holds 1 for an event and 0 if censored; the response is then the time",
+    )
     fit.add_argument("--degree", type=int, help="of the link; 1 is linear regression")
     fit.add_argument(
         "--cov-type", default="auto", choices=("auto", "robust", "classical", "cluster", "hac")
@@ -72,7 +82,16 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("file", help=_FILE)
     _add_columns(predict, keep="is copied to the output, such as an identifier; repeatable")
     predict.add_argument("--out", type=Path, metavar="CSV", help="write here instead")
+    predict.add_argument(
+        "--time",
+        type=float,
+        action="append",
+        default=[],
+        help="of a survival probability; repeatable",
+    )
     _add_layout(predict)
+    for command in (fit, predict):
+        command.add_argument("--exposure", metavar="COLUMN", help="multiplies the mean of a count")
     return parser
 
 

@@ -47,7 +47,7 @@ class Reading:
             winsorize,
             sample.dependence,
             {j: count for j, count in wide.items() if j not in sample.excluded},
-            sample.fixed_effects,
+            sample.all_levels,
         )
 
     def options(self, offset: int = 0) -> core.BlockOptions:

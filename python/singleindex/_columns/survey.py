@@ -14,14 +14,14 @@ from .source import Runner
 def _absorbed_categories(sample: Sample) -> Integers:
     """Passes do not read them. A function of the levels has labels that the levels explain."""
     wide = list(sample.layout.wide) if sample.fixed_effects.rank else []
-    absorbed = sample.fixed_effects.absorbs(sample.matrix.take(wide, sample.rows), sample.weights)
+    absorbed = sample.all_levels.absorbs(sample.matrix.take(wide, sample.rows), sample.weights)
     return np.array(wide, dtype=np.intp)[absorbed]
 
 
 def surveyed(sample: Sample, runner: Runner, keep: bool = True) -> Sample:
     """With `keep`, the sample holds on to what the pass has cached, for the search."""
     matrix, reading = sample.matrix, Reading.of(sample, winsorize=True)
-    response = sample.y if matrix.codes.searches else None
+    response = sample.response.measured if matrix.codes.searches else None
     cache: object
     if matrix.is_dask:
         from .dask_blocks import DaskBlocks  # Dask is optional.

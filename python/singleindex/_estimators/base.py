@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -21,6 +20,7 @@ from .._fitted.rows import Rows
 from .._input import options
 from .._input.codes import Codes
 from .._input.fitted_columns import read_matching, remember_columns
+from .._input.response import Loss, read_offset
 from .._input.sample import Given, Sample, read_sample
 from .._input.tables import require_aligned
 from .._report import plots
@@ -117,21 +117,23 @@ class SingleIndexModel(BaseEstimator):
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
         covariates: Table,
+        exposure: ArrayLike | None,
     ) -> Sample:
         advice = "Use SingleIndexRegressor, or screen first and load the columns that remain."
-        loss = options.one_of("loss", getattr(self, "loss", self._losses[0]), self._losses)
+        name = options.one_of("loss", getattr(self, "loss", self._losses[0]), self._losses)
+        level = options.number("quantile", getattr(self, "quantile", 0.5), 0, 1)
         return read_sample(
             X,
             y,
             sample_weight,
             groups,
             covariates,
+            exposure,
             include=self.include,
             controls=getattr(self, "controls", None),
             cov_type=self.cov_type,
             missing_values=self.missing_values,
-            loss=loss,
-            binary=self._binary,
+            loss=Loss(name, level, self._binary),
             in_memory=("A cross-validated fit", advice) if self._cross_validates() else None,
         )
 
@@ -143,6 +145,7 @@ class SingleIndexModel(BaseEstimator):
         *,
         groups: ArrayLike | None = None,
         covariates: Table = None,
+        exposure: ArrayLike | None = None,
     ) -> _Model:
         """Select the variables and fit the index and the link.
 
@@ -161,14 +164,17 @@ class SingleIndexModel(BaseEstimator):
         covariates : array or data frame, optional
             Controls that are not columns of X. Text and categorical columns are categories.
             A row with a gap in a control is left out.
+        exposure : array of shape (n_samples,), optional
+            For the Poisson and gamma losses: positive sizes, such as time at risk, that multiply
+            the mean.
         """
-        sample = self._read(X, y, sample_weight, groups, covariates)
+        sample = self._read(X, y, sample_weight, groups, covariates, exposure)
         warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             sample = surveyed(sample, runner, keep=not self._cross_validates())
             result = with_survey(self._estimate(sample, runner, Given(X, y, groups)), sample)
         points = plot_points(result.model, sample)
-        self._keep(result, sample.matrix.names, sample.classes)
+        self._keep(result, sample.matrix.names, sample.response.classes)
         self._plot_points = points
         if result.capped:
             warn_capped(len(result.model.variables), 2)
@@ -325,8 +331,10 @@ class SingleIndexModel(BaseEstimator):
         """A mask of the selected columns, or their positions."""
         return self.support_ if indices else np.isin(np.arange(self.n_features_in_), self.support_)
 
-    def _rows(self, X: Table, covariates: Table, controls: bool = True) -> Rows:
-        require_aligned(X=X, covariates=covariates)
+    def _rows(
+        self, X: Table, covariates: Table, exposure: ArrayLike | None = None, controls: bool = True
+    ) -> Rows:
+        require_aligned(X=X, covariates=covariates, exposure=exposure)
         model, given = self._model, self._model.controls
         levels = dict(zip(given.columns, given.column_levels, strict=False))
         known = model.layout.levels | {j: own for j, own in levels.items() if own is not None}
@@ -334,14 +342,20 @@ class SingleIndexModel(BaseEstimator):
         inputs = np.full((matrix.shape[0], len(given.inputs(None))), np.nan)
         if controls or not given.covariates:
             inputs = given.read(matrix, covariates)
-        return model.rows(matrix.spread(model.layout).take(model.support), *given.design(inputs))
+        offset = read_offset(exposure, Loss(model.loss), len(inputs), np.arange(len(inputs)))
+        return model.rows(
+            matrix.spread(model.layout).take(model.support), *given.design(inputs), offset
+        )
 
     def index(self, X: Table) -> Floats:
         """The index of each row: ``(X - center_) @ coef_``, where X is numeric and complete."""
         return self._model.index(self._rows(X, None, controls=False))
 
     def link(self, z: ArrayLike) -> Floats:
-        """The curve at these index values, for average controls; a classifier's log-odds."""
+        """The curve at these index values, for average controls.
+
+        It gives log-odds, a log mean or a log hazard where the loss models one.
+        """
         model, values = self._model, _index_values(z)
         curve = model.link(values.ravel()).reshape(values.shape)
         # With controls, only the whole sum is bounded.
@@ -440,18 +454,25 @@ class SingleIndexModel(BaseEstimator):
         return pd.DataFrame(table, pd.Index(names, name="variable")).drop(columns=["t", "p_value"])
 
     def predict_interval(
-        self, X: Table, alpha: float = 0.05, kind: str = "mean", *, covariates: Table = None
+        self,
+        X: Table,
+        alpha: float = 0.05,
+        kind: str = "mean",
+        *,
+        covariates: Table = None,
+        exposure: ArrayLike | None = None,
     ) -> Floats:
         """Pointwise intervals, n_samples by 2.
 
         Parameters
         ----------
         kind : {"mean", "observation"}
-            For the mean at each row (a classifier's probability), or for a new observation there.
+            For what `predict` estimates at each row (a classifier's probability), or for a new
+            observation there.
         """
         choices = {"mean": intervals.mean_interval, "observation": intervals.observation_interval}
         interval = choices[options.one_of("kind", kind, choices)]
-        return interval(self._model, self._rows(X, covariates), _level(alpha))
+        return interval(self._model, self._rows(X, covariates, exposure), _level(alpha))
 
     def summary(self, alpha: float = 0.05) -> Summary:
         """The estimates, their intervals and what the fit cannot say."""
@@ -482,27 +503,6 @@ class SingleIndexModel(BaseEstimator):
         It holds no rows of data, so a loaded model's `plot_link` draws no points.
         """
         return write_document(self, self._result)
-
-
-class SingleIndexRegressorBase(RegressorMixin, SingleIndexModel):
-    def predict(self, X: Table, *, covariates: Table = None) -> Floats:
-        """The fitted mean: ``link(index(X))``, plus the controls' part.
-
-        Unless the degree is fixed, it keeps to the side of zero that y kept to.
-        """
-        return self._model.mean(self._model.predictor(self._rows(X, covariates)))
-
-    def score(
-        self,
-        X: Table,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        covariates: Table = None,
-    ) -> float:
-        """R² on these rows."""
-        require_aligned(X=X, y=y, sample_weight=sample_weight)
-        return r2_score(y, self.predict(X, covariates=covariates), sample_weight=sample_weight)
 
 
 def _index_values(z: ArrayLike) -> Floats:

@@ -14,11 +14,13 @@ from .regressor import SingleIndexRegressor
 from .regressor_cv import SingleIndexRegressorCV
 from .screen import ForwardScreen
 from .sieve import HermiteSieveRegressor
+from .survival import SingleIndexSurvival
 
 _MODELS = (
     SingleIndexRegressor,
     SingleIndexRegressorCV,
     SingleIndexClassifier,
+    SingleIndexSurvival,
     HermiteSieveRegressor,
 )
 

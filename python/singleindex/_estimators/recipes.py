@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._columns.source import Runner
 from .._fitted.build import Curve, model_with_inference, point_model
-from .._fitted.residuals import describe_residuals
+from .._fitted.residuals import describe_misses
 from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted, find_confounders
 from .._inference.findings import Findings, examine, stand_ins
@@ -74,10 +74,16 @@ def _shrunken_result(
     model = point_model(
         sample, problem, Curve(*index, point.link, point.control_coefs, point.effects), options
     )
-    if model.traits.additive:
-        z = model.index(fitted_rows(model, sample))[choice.rows]
+    if model.traits.additive or model.traits.variance_power:
+        z, response = (
+            model.index(fitted_rows(model, sample))[choice.rows],
+            sample.response[choice.rows],
+        )
         weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
-        held_out = describe_residuals(z, sample.y[choice.rows] - choice.predictors, weights)
+        predictors = choice.predictors + (0 if response.offset is None else response.offset)
+        held_out = describe_misses(
+            replace(model, bounds=(None, None)), z, predictors, response.y, weights
+        )
         model = replace(model, residuals=held_out)
     # Shrinkage leaves signal in the residuals on purpose, so they are not searched again.
     source = source if spread is sample else penalized.runner.open_block(sample)
@@ -97,7 +103,10 @@ def cross_validated_result(
         options = LinkOptions.of(settings.degree, len(part.y) - part.fixed_effects.rank)
         fit = final_fit(flexible, options)[0]
         model = point_model(part, fit.problem, Curve.of(fit), options)
-        return model.predictor(fitted_rows(model, sample.subset(test)))
+        rest = sample.subset(test)
+        return model.predictor(
+            model.rows(rest.take(model.support), rest.control_values, rest.levels)
+        )
 
     choice = penalized.choose(sample, problem, folds, sparse_predictor)
     path = choice.path

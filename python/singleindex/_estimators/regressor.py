@@ -6,8 +6,8 @@ from .._input import options
 from .._input.sample import Given, Sample
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, MissingValues, Seed
-from .base import SingleIndexRegressorBase
 from .recipes import searched_result
+from .regression import LOSSES, SingleIndexRegressorBase
 
 
 class SingleIndexRegressor(SingleIndexRegressorBase):
@@ -22,8 +22,12 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         spline is clearly better.
     max_features : int, optional
         The most variables to select. The default is a third of the rows, and at most 200.
-    loss : {"squared_error", "huber"}
-        Of the final fit. "huber" resists outliers in y; selection resists them either way.
+    loss : {"squared_error", "huber", "poisson", "gamma", "quantile"}
+        "huber" resists outliers in y; selection resists them under "squared_error" too. "poisson",
+        for counts, and "gamma", for positive amounts, model the log of the mean. They are
+        quasi-likelihoods: the variance may be any. "quantile" models a quantile of y.
+    quantile : float in (0, 1)
+        Its level.
     include : list of positions or names, optional
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional
@@ -45,7 +49,7 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         Has no effect: the search draws no random numbers.
     """
 
-    _losses = ("squared_error", "huber")
+    _losses = LOSSES
 
     def __init__(
         self,
@@ -53,6 +57,7 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         *,
         max_features: int | None = None,
         loss: str = "squared_error",
+        quantile: float = 0.5,
         include: ColumnList = None,
         controls: ColumnList = None,
         cov_type: str = "auto",
@@ -64,6 +69,7 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         self.degree = degree
         self.max_features = max_features
         self.loss = loss
+        self.quantile = quantile
         self.include = include
         self.controls = controls
         self.cov_type = cov_type

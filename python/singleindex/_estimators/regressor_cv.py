@@ -8,8 +8,8 @@ from .._selection.cross_validation import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, MissingValues, Seed, Splits
-from .base import SingleIndexRegressorBase
 from .recipes import cross_validated_result
+from .regression import LOSSES, SingleIndexRegressorBase
 
 
 class SingleIndexRegressorCV(SingleIndexRegressorBase):
@@ -30,6 +30,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         The penalty's share that is not ridge.
     degree : "auto" or int
         The link's highest degree. "auto" tries 1, 2 and 4.
+    loss, quantile
+        As for `SingleIndexRegressor`. Held-out rows are judged by the same loss.
     include : list of positions or names, optional
         Columns that are always in the index, and never penalised.
     controls : list of positions or names, optional
@@ -51,6 +53,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         Shuffles the folds.
     """
 
+    _losses = LOSSES
+
     def __init__(
         self,
         cv: Splits = 5,
@@ -58,6 +62,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         penalty: str = "lasso",
         l1_ratio: float = 0.5,
         degree: int | str = "auto",
+        loss: str = "squared_error",
+        quantile: float = 0.5,
         include: ColumnList = None,
         controls: ColumnList = None,
         cov_type: str = "auto",
@@ -70,6 +76,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         self.penalty = penalty
         self.l1_ratio = l1_ratio
         self.degree = degree
+        self.loss = loss
+        self.quantile = quantile
         self.include = include
         self.controls = controls
         self.cov_type = cov_type

@@ -120,6 +120,7 @@ def stability_selection(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     covariates: Table = None,
+    exposure: ArrayLike | None = None,
     n_jobs: int | None = None,
     verbose: bool = False,
     random_state: Seed = 0,
@@ -130,7 +131,7 @@ def stability_selection(
     ----------
     estimator : an estimator of this package, or a ForwardScreen
         It is not changed.
-    X, y, sample_weight, groups, covariates : as for `fit`
+    X, y, sample_weight, groups, covariates, exposure : as for `fit`
         Groups stay whole. With ``cov_type="hac"`` a half is a stretch of time.
     n_subsamples : int
     n_jobs : int, optional
@@ -149,7 +150,7 @@ def stability_selection(
             "stability_selection needs an estimator of this package, or a ForwardScreen."
         )
     count = options.integer("n_subsamples", n_subsamples, 1)
-    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates)
+    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates, exposure)
 
     def selected(half: Sample, runner: Runner) -> list[int]:
         if isinstance(estimator, ForwardScreen):
@@ -220,6 +221,7 @@ def split_pvalues(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     covariates: Table = None,
+    exposure: ArrayLike | None = None,
     n_jobs: int | None = None,
     verbose: bool = False,
     random_state: Seed = 0,
@@ -236,7 +238,7 @@ def split_pvalues(
     estimator : an estimator of this package
         It is not changed.
     n_splits : int
-    X, y, sample_weight, groups, covariates, n_jobs, verbose, random_state
+    X, y, sample_weight, groups, covariates, exposure, n_jobs, verbose, random_state
         As for `stability_selection`.
 
     Returns
@@ -246,7 +248,7 @@ def split_pvalues(
     if not isinstance(estimator, SingleIndexModel):
         raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
     count = options.integer("n_splits", n_splits, 1)
-    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates)
+    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates, exposure)
     fit = partial(estimator._estimate, given=Given(X, y, groups))
     found: dict[int, list[float]] = {}
     of_controls = []

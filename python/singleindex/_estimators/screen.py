@@ -125,6 +125,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
         covariates: Table,
+        exposure: ArrayLike | None,
     ) -> Sample:
         if covariates is not None:
             raise ValueError("ForwardScreen takes no covariates; use SingleIndexRegressor.")
@@ -133,6 +134,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
             y,
             sample_weight,
             groups,
+            exposure=exposure,
             include=self.include,
             cov_type=self.cov_type,
             missing_values=self.missing_values,
@@ -148,7 +150,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
     ) -> "ForwardScreen":
         """Run the search. The arguments are those of `SingleIndexRegressor.fit`."""
         settings = self._settings()
-        sample = self._read(X, y, sample_weight, groups, None)
+        sample = self._read(X, y, sample_weight, groups, None, None)
         warn_ignored(self, self._ignored())
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             screened = run_screen(

@@ -25,7 +25,7 @@ from .._sieve.index import Survivors, closed_form, confirmed_fit, supported_degr
 from .._sieve.recovery import RECOVERIES
 from .._sieve.regression import Sieve, SieveFit, gaussian_weights, require_basis_room
 from .._types import ColumnList, Floats, Integers, MissingValues, Seed, Table
-from .base import SingleIndexRegressorBase
+from .regression import SingleIndexRegressorBase
 from .screen import ForwardScreen
 
 _MOST_UNSCREENED = 10
@@ -209,6 +209,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
         covariates: Table,
+        exposure: ArrayLike | None,
     ) -> Sample:
         if covariates is not None:
             raise ValueError("The paper's estimator takes no covariates; use SingleIndexRegressor.")
@@ -220,6 +221,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             y,
             sample_weight,
             groups,
+            exposure=exposure,
             include=include,
             cov_type=self.cov_type,
             missing_values=self.missing_values,

@@ -10,11 +10,12 @@ from .._native import core
 from .._selection.fit import LinkOptions, WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats, Integers
+from .baseline import Baseline
 from .effects import Effects, contrasts
 from .inference import infer
 from .levels import level_effects
 from .model import FittedModel, Link, norm
-from .residuals import describe_residuals
+from .residuals import describe_misses
 from .rows import Gaps, Rows
 
 # Below this correlation between index and fitted values, as for an even link, it sets no sign.
@@ -33,10 +34,12 @@ def _sign(z: Floats, fitted: Floats, weights: Floats, std_coef: Floats) -> float
 
 
 def _explained(problem: Problem, eta: Floats) -> float:
+    if not problem.loss.traits.separable:
+        sets = core.RiskSets(problem.response.measured, problem.y, problem.weights)
+        return float(np.nan_to_num(sets.concordance(eta), nan=0.5))
     alone = core.Problem(problem.family, np.empty((len(eta), 0)), core.independent_rows())
     left, whole = (
-        problem.weights @ problem.family.deviance(at)
-        for at in (eta, core.constant_predictor(alone))
+        problem.weights @ problem.family.loss(at) for at in (eta, core.constant_predictor(alone))
     )
     return float(1 - left / whole) if whole > 0 else 0.0
 
@@ -123,7 +126,9 @@ def _assemble(
         effects=np.zeros_like(slopes),
         link=Link.of(link, z_factor, problem.y_center, problem.y_scale),
         index_range=(float((z_factor * z).min()), float((z_factor * z).max())),
-        loss=problem.loss,
+        loss=problem.loss.name,
+        level=problem.loss.level,
+        control_scales=problem.controls.scales,
         bounds=bounds,
         explained=_explained(problem, eta),
         controls=sample.controls,
@@ -137,6 +142,12 @@ def _assemble(
         levels=levels,
     )
     shares = (sample.completion or sample).weights / len(z)
+    if not model.traits.separable:
+        origin = float(shares @ fitted)
+        baseline = Baseline.of(sample.response, sample.weights, eta - origin)
+        model = replace(model, link=model.link.shifted(-origin), baseline=baseline)
+    if sample.response.offset is not None:
+        offset = offset + sample.response.offset
     rows = Rows.of(x, sample.control_values - model.control_centers)
     if sample.completion and model.gaps:
         cells = np.hstack([raw, sample.control_values[:, : model.control_count]])
@@ -163,7 +174,7 @@ def model_with_inference(
 ) -> FittedModel:
     """`tested` is the fit, on the same support, that tests each variable under a curved link."""
     effects, z_factor = _assemble(sample, problem, Curve.of(fit), options)
-    model, binary = effects.model, sample.classes is not None
+    model, binary = effects.model, sample.loss.binary
     inference = infer(
         effects,
         problem,
@@ -175,13 +186,11 @@ def model_with_inference(
         binary=binary,
     )
     residuals = None
-    if model.traits.additive:
+    if model.traits.additive or model.traits.variance_power:
         free = np.maximum(1 - influence.leverage, 0.01)
         free *= 1 - problem.fixed_effects.rank / len(free)
         if sample.completion:  # The intervals add the error of a fill by themselves.
             precisions = sample.weights / sample.completion.weights
             free *= precisions.max() / precisions
-        z = z_factor * fit.native.z
-        misses = sample.y - model.mean(effects.observed[1])
-        residuals = describe_residuals(z, misses / np.sqrt(free), sample.weights)
+        residuals = describe_misses(model, *effects.observed, sample.y, sample.weights, free)
     return replace(model, effects=effects.averages, residuals=residuals, inference=inference)

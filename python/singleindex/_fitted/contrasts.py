@@ -50,12 +50,7 @@ def estimates(model: FittedModel, kind: str) -> tuple[Floats, Errors]:
 
 def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: str) -> WaldTest:
     """`restrictions` has one column for each estimate of this kind."""
-    return wald(*estimates(model, kind), restrictions, values, require_inference(model).cov_type)
-
-
-def wald(
-    point: Floats, errors: Errors, restrictions: Floats, values: Floats, cov_type: str
-) -> WaldTest:
+    point, errors = estimates(model, kind)
     used = restrictions.any(axis=0)
     if not used.any() or np.isnan(errors.stderr[used]).any():
         raise ValueError("R must involve some estimates, and only ones with a standard error.")
@@ -73,7 +68,7 @@ def wald(
         raise ValueError("The restrictions contradict each other.")
     statistic = float(np.sum((misses @ axes[:, kept]) ** 2 / sizes[kept]))
     freedom = spare = errors.freedom[used].min()
-    if cov_type != "classical":
+    if require_inference(model).cov_type != "classical":
         spare = max(freedom - count + 1, 1)  # Hotelling's: the whole covariance is estimated.
     pvalue = special.fdtrc(count, spare, statistic * spare / (freedom * count))
     return WaldTest(statistic, float(pvalue), int(count))

@@ -60,6 +60,12 @@ class Effects:
     rows: Rows
     shares: Floats
     contrasts: list[Contrast]
+    on_predictor: bool = False  # Or on the mean.
+
+    def _mean(self, eta: Floats, derivative: int = 0) -> Floats:
+        if self.on_predictor:
+            return np.full(len(eta), float(derivative == 1)) if derivative else eta
+        return self.model.mean(eta, derivative)
 
     @cached_property
     def _linear_part(self) -> Floats:
@@ -80,9 +86,9 @@ class Effects:
 
     def _by_row(self, z: Floats) -> Floats:
         model, eta = self.model, self._with_predictor(z)[1]
-        effects = np.outer(model.coef, model.mean(eta, 1) * model.link(z, 1)).T
+        effects = np.outer(model.coef, self._mean(eta, 1) * model.link(z, 1)).T
         for c in self.contrasts:
-            before, after = (model.mean(self._at(z, c.changed, v)[1]) for v in (c.low, c.high))
+            before, after = (self._mean(self._at(z, c.changed, v)[1]) for v in (c.low, c.high))
             effects[:, c.term] = (after - before) / c.distance
         return effects
 
@@ -101,7 +107,7 @@ class Effects:
         """
         model, (z, eta) = self.model, self.observed
         link, x, controls = model.link, self.rows.x, self.rows.controls
-        slope, gain = link(z, 1), self.shares * model.mean(eta, 1)
+        slope, gain = link(z, 1), self.shares * self._mean(eta, 1)
         followed = None
         if within is not None:
             jacobian = np.hstack([controls, link.basis(z), slope[:, None] * x])
@@ -112,7 +118,7 @@ class Effects:
             parts = weights @ controls, weights @ link.basis(z), (weights * link(z, 1)) @ x
             return np.concatenate(parts) - (0 if followed is None else weights @ followed)
 
-        of_slope = gradient(z, self.shares * model.mean(eta, 2) * slope)
+        of_slope = gradient(z, self.shares * self._mean(eta, 2) * slope)
         first, index = controls.shape[1], len(of_slope) - len(model.coef)
         of_slope[first:index] += gain @ link.basis(z, 1)
         of_slope[index:] += (gain * link(z, 2)) @ x
@@ -123,7 +129,7 @@ class Effects:
             own[:] = 0
             for values, sign in ((c.low, -1), (c.high, 1)):
                 z, eta = self._at(self.observed[0], c.changed, values)
-                weights = sign * self.shares * model.mean(eta, 1) / c.distance
+                weights = sign * self.shares * self._mean(eta, 1) / c.distance
                 own += gradient(z, weights)
                 own[index:][c.changed] += (weights * link(z, 1)) @ (values - x[:, c.changed])
         return gradients

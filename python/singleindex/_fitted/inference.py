@@ -13,7 +13,6 @@ from .._native import core
 from .._selection.fit import WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats
-from .contrasts import wald
 from .effects import Effects
 from .model import Calibration, Errors, Inference, Link, unit_vector_root
 
@@ -43,18 +42,7 @@ def _errors(found: Uncertainty, columns: slice, factors: Floats) -> Errors:
     )
 
 
-def _line_pvalue(effects: Floats, errors: Errors, cov_type: str) -> float:
-    """That all are zero. Levels whose errors rest on one row are left out."""
-    known = np.eye(len(effects))[~np.isnan(errors.stderr)]
-    try:
-        return wald(effects, errors, known, np.zeros(1), cov_type).pvalue
-    except ValueError:  # There are fewer clusters than levels.
-        return np.nan
-
-
-def _pvalues(
-    effects: Effects, errors: Errors, tested: WorkingFit, cov_type: str
-) -> tuple[Floats, Floats]:
+def _pvalues(effects: Effects, errors: Errors, tested: WorkingFit) -> tuple[Floats, Floats]:
     """That a term does not matter, and that no level of a category does.
 
     Under a curve a variable's average effect can be zero if it matters. A Wald test of theta would
@@ -67,10 +55,8 @@ def _pvalues(
         np.cumsum(widths) - widths,
         np.array([j in model.layout.wide for j in model.variables], dtype=bool),
     )
-    if model.straight:
-        parts = map(slice, firsts[wide], (firsts + widths)[wide])
-        joint = np.array([_line_pvalue(effects.averages[k], errors[k], cov_type) for k in parts])
-    else:
+    joint = np.empty(0)
+    if wide.any() or not model.straight:
         options = core.TestOptions(
             critical_value=_BEYOND_DOUBT,
             permutation_test=False,
@@ -78,7 +64,9 @@ def _pvalues(
             refit_handicap=_REFIT_HANDICAP,
         )
         found = special.chdtrc(1, core.test_statistics(tested.native, options))
-        pvalues[firsts[~wide]], joint = found[~wide], found[wide]
+        joint = found[wide]
+        if not model.straight:
+            pvalues[firsts[~wide]] = found[~wide]
     return np.where(errors.identified, pvalues, np.nan), joint
 
 
@@ -105,6 +93,14 @@ def _band(
     return finer, given_index(finer, influence @ np.eye(linear + size, size, -linear)).root()
 
 
+def _about_mean(effects: Effects, link: Link, root: Floats) -> tuple[Link, Floats]:
+    """Where only differences count, the link's constant is whatever makes its mean zero."""
+    z, rows, shares = effects.observed[0], effects.rows, effects.shares
+    parts = shares @ rows.controls, shares @ link.basis(z), (shares * link(z, 1)) @ rows.x
+    root[:, rows.controls.shape[1]] -= root @ np.concatenate(parts)
+    return link.shifted(-float(shares @ link(z))), root
+
+
 def infer(
     effects: Effects,
     problem: Problem,
@@ -125,13 +121,22 @@ def infer(
     # The controls, theta and the effects, all on the working scale.
     effect_factors = problem.y_scale / fit.x.scales
     own = np.eye(len(factors))[:, [*range(controls), *range(-size, 0)]]
-    within = None if model.traits.additive or not model.levels else fit.within
-    gradients = np.hstack([own, factors[:, None] * effects.gradients(within) / effect_factors])
-    drawn = np.zeros((len(problem.y), controls + 2 * size))
-    drawn[:, controls + size :] = (effects.by_row - effects.averages) / effect_factors
+    kinds, traits = [effects], model.traits
+    if traits.ratio_name and traits.separable:
+        kinds.append(replace(effects, on_predictor=True))
+    within = None if traits.additive or not model.levels else fit.within
+    gradients = np.hstack(
+        [own, *(factors[:, None] * k.gradients(within) / effect_factors for k in kinds)]
+    )
+    drawn = np.zeros((len(problem.y), gradients.shape[1]))
+    for k, kind in enumerate(kinds, 1):
+        drawn[:, controls + k * size :][:, :size] = (kind.by_row - kind.averages) / effect_factors
     drawn *= effects.shares[:, None]
     found = (influence @ gradients).uncertainty(drawn, freedom, not model.traits.additive)
-    effect_errors = _errors(found, np.s_[controls + size :], effect_factors)
+    effect_errors, *of_ratios = (
+        _errors(found, np.s_[controls + k * size : controls + (k + 1) * size], effect_factors)
+        for k in range(1, 1 + len(kinds))
+    )
 
     index = np.s_[controls : controls + size]
     coef_stderr, std_coef_stderr = (
@@ -146,8 +151,12 @@ def infer(
         of_controls = replace(
             of_controls, stderr=stderr, identified=of_controls.identified & ~absorbed
         )
-    pvalues, joint_pvalues = _pvalues(effects, effect_errors, tested, influence.units.cov_type)
+    pvalues, joint_pvalues = _pvalues(effects, effect_errors, tested)
     finer, root = _band(problem, fit, influence, undersmooth)
+    link = Link.of(finer.native.link, z_factor, problem.y_center, problem.y_scale)
+    root = root * _factors(finer, z_factor)
+    if not traits.separable:
+        link, root = _about_mean(effects, link, root)
     units = rows if influence.units.count is None else influence.units.count
     return Inference(
         cov_type=influence.units.cov_type,
@@ -159,9 +168,11 @@ def infer(
         controls=of_controls,
         pvalues=pvalues,
         joint_pvalues=joint_pvalues,
-        link=Link.of(finer.native.link, z_factor, problem.y_center, problem.y_scale),
+        link=link,
         control_coefs=finer.native.control_coefs * factors[:controls],
-        covariance_root=root * _factors(finer, z_factor),
+        covariance_root=root,
+        log_ratios=kinds[-1].averages if traits.ratio_name else None,
+        log_ratio_errors=[effect_errors, *of_ratios][-1] if traits.ratio_name else None,
         calibration=_calibration(fit.native.eta, problem.y, problem.weights, units)
         if binary
         else None,

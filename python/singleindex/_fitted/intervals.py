@@ -5,6 +5,7 @@ from scipy import special
 
 from .._types import Floats
 from .model import Calibration, FittedModel, Inference
+from .residuals import residual_scale
 from .rows import Rows
 
 NO_STANDARD_ERRORS = (
@@ -13,6 +14,8 @@ NO_STANDARD_ERRORS = (
 )
 _DRAWS = 4000
 _UNIFORM_GRID = 200
+# Stands in for a lower quantile of a positive amount that the residuals cannot resolve.
+_LEAST_RATIO = 1e-9
 
 
 def require_inference(model: FittedModel) -> Inference:
@@ -129,13 +132,27 @@ def mean_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
 
 def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
     if model.residuals is None:
-        raise ValueError("A new label has no interval; use kind='mean' for its probability.")
-    z, prediction = model.index(rows), model.mean(model.predictor(rows))
+        raise ValueError("A new label or time has no interval; use kind='mean'.")
+    z, predictors = model.index(rows), model.predictor(rows)
+    prediction, (along, unit) = model.mean(predictors), residual_scale(model, z, predictors)
     reach = np.zeros_like(z)  # A shrunken fit's residuals are held-out ones, which include this.
     if model.inference is not None:
         errors = _finer_fit(model, z, rows)[1]
         reach = critical_value(model.inference, alpha) * _stderr(model, z, rows, errors)
-    lower, upper = (model.residuals.quantile(z, level) for level in (alpha / 2, 1 - alpha / 2))
-    middle = (lower + upper) / 2
-    reach = np.hypot(upper - middle, reach)
-    return model.mean(np.column_stack([prediction + middle - reach, prediction + middle + reach]))
+    levels = alpha / 2, 1 - alpha / 2
+    lower, upper = (prediction + unit * model.residuals.quantile(along, level) for level in levels)
+    if not model.traits.variance_power:
+        middle, reach = (lower + upper) / 2, np.hypot((upper - lower) / 2, reach)
+        return model.mean(np.column_stack([middle - reach, middle + reach]))
+    # The mean's error multiplies, so the two are combined on the log scale.
+    logs = np.log(np.column_stack([lower, upper]).clip(min=1e-300))
+    bounds = np.exp(
+        (predictors[:, None] + [-1, 1] * np.hypot(logs - predictors[:, None], reach[:, None])).clip(
+            max=700
+        )
+    )
+    bounds[lower <= 0, 0] = (
+        0 if model.traits.variance_power == 1 else _LEAST_RATIO * prediction[lower <= 0]
+    )
+    bounds[upper <= 0, 1] = 0
+    return bounds.round() if model.residuals.whole and model.traits.variance_power == 1 else bounds

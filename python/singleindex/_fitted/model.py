@@ -12,6 +12,7 @@ from .._input.controls import Controls
 from .._input.layout import Category, Layout
 from .._native import bare_family, core
 from .._types import Flags, Floats, Integers
+from .baseline import Baseline
 from .rows import Gaps, LevelEffects, Rows, without_codes
 from .value import Value
 
@@ -54,6 +55,9 @@ class Link(Value):
             self.center, self.scale, bounds(self.joins), bounds(self.held), self.coefs, self.knots
         )
 
+    def shifted(self, by: float) -> "Link":
+        return replace(self, coefs=self.coefs + by * (np.arange(len(self.coefs)) == 0))
+
     def __call__(self, z: Floats, derivative: int = 0) -> Floats:
         return self._native().evaluate(z, derivative)
 
@@ -68,6 +72,7 @@ class Residuals(Value):
     knots: Floats
     spreads: Floats
     quantiles: Floats  # Of that variable, at QUANTILE_SCORES.
+    whole: bool = False  # Whether the response is a count.
 
     def quantile(self, z: Floats, level: float) -> Floats:
         score = special.ndtri(level)
@@ -138,6 +143,9 @@ class Inference(Value):
     covariance_root: Floats
     # For each category in the support, that none of its levels matters.
     joint_pvalues: Floats = field(default_factory=lambda: np.empty(0))
+    # The average effects on the predictor, where that is a logarithm.
+    log_ratios: Floats | None = None
+    log_ratio_errors: Errors | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +173,9 @@ class FittedModel(Value):
     codes: Codes = field(default_factory=Codes)  # By position in the support.
     gaps: Gaps | None = None  # Without it, a gap reads as its column's centre.
     levels: tuple[LevelEffects, ...] = ()
+    control_scales: Floats | None = None
+    level: float = 0.5  # Of a quantile.
+    baseline: Baseline | None = None
 
     @cached_property
     def layout(self) -> Layout:
@@ -227,10 +238,16 @@ class FittedModel(Value):
     def std_coef(self) -> Floats:
         return unit(self.coef * self.scales)
 
-    def rows(self, x: Floats, controls: Floats, levels: Integers) -> Rows:
-        """From the support's terms, the user's control terms, and the absorbed levels."""
+    def rows(
+        self, x: Floats, controls: Floats, levels: Integers, exposure: Floats | None = None
+    ) -> Rows:
+        """From the support's and the controls' terms, the absorbed levels and the log exposure."""
         indicators = np.flatnonzero(self.layout.labels(self.support) >= 0)
         x = without_codes(x, self.codes, self.centers, self.scales, indicators)
+        if self.control_scales is not None and self.codes.searches:
+            size = controls.shape[1]
+            own = self.control_centers[:size], self.control_scales[:size]
+            controls = without_codes(controls, Codes(searches=True), *own, indicators[:0])
         cells, centers = np.hstack([x, controls]), np.append(self.centers, self.control_centers)
         lacking, index_variance = np.isnan(cells), np.zeros(len(x))
         if lacking.any():
@@ -242,9 +259,10 @@ class FittedModel(Value):
         if self.gaps:
             cells = np.hstack([cells, lacking[:, self.gaps.shifted]])
         offset, offset_variance = np.zeros((2, len(x)))
-        for own, labels in zip(self.levels, levels.T, strict=False):
-            offset += own.effects[labels]
-            offset_variance += own.variances[labels]
+        offset += 0 if exposure is None else exposure
+        for factor, labels in zip(self.levels, levels.T, strict=False):
+            offset += factor.effects[labels]
+            offset_variance += factor.variances[labels]
         x, controls = np.hsplit(cells - centers, [len(self.coef)])
         return Rows(x, controls, offset, index_variance, offset_variance)
 

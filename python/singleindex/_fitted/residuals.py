@@ -1,17 +1,19 @@
 """The distribution of the residuals, for intervals around new observations."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
 from .._input.sample import effective_size
 from .._types import Floats
-from .model import QUANTILE_SCORES, Residuals
+from .model import QUANTILE_SCORES, FittedModel, Residuals
 
 _SPREAD_BINS = 5
 _ROWS_PER_BIN = 20
 
 
-def describe_residuals(z: Floats, residuals: Floats, weights: Floats) -> Residuals:
+def _described(z: Floats, residuals: Floats, weights: Floats) -> Residuals:
     """Their quantiles, with a spread that varies along the index when BIC prefers that."""
     sizes = np.abs(residuals)
     knots, spreads = np.zeros(1), np.array([sizes @ weights / weights.sum()])
@@ -32,3 +34,23 @@ def describe_residuals(z: Floats, residuals: Floats, weights: Floats) -> Residua
     scores = special.ndtri(levels)
     beyond = np.maximum(np.maximum(QUANTILE_SCORES / scores[0], QUANTILE_SCORES / scores[-1]), 1)
     return Residuals(knots, spreads, beyond * np.interp(QUANTILE_SCORES, scores, standard[order]))
+
+
+def residual_scale(model: FittedModel, z: Floats, predictors: Floats) -> tuple[Floats, Floats]:
+    """What the spread of residuals varies along, and the unit that the family measures them in."""
+    power = model.traits.variance_power
+    return predictors if power else z, model.mean(predictors) ** (power / 2)
+
+
+def describe_misses(
+    model: FittedModel,
+    z: Floats,
+    predictors: Floats,
+    y: Floats,
+    weights: Floats,
+    free: Floats | float = 1.0,
+) -> Residuals:
+    """`free` is the share of each row's noise that its residual has kept."""
+    along, unit = residual_scale(model, z, predictors)
+    found = _described(along, (y - model.mean(predictors)) / (unit * np.sqrt(free)), weights)
+    return replace(found, whole=bool(model.traits.variance_power and (y == y.round()).all()))

@@ -105,12 +105,18 @@ def with_survey(result: Result, sample: Sample) -> Result:
 
 
 def fitted_rows(model: FittedModel, sample: Sample) -> Rows:
-    return model.rows(sample.take(model.support), sample.control_values, sample.levels)
+    return model.rows(
+        sample.take(model.support), sample.control_values, sample.levels, sample.response.offset
+    )
 
 
-def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats]:
+def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats] | None:
     """The index and the response net of controls, for an even sample of the rows."""
+    if not model.traits.separable:
+        return None
     if len(sample.y) > _MOST_PLOTTED:
         sample = sample.subset(np.arange(len(sample.y))[:: -(-len(sample.y) // _MOST_PLOTTED)])
     rows = fitted_rows(model, sample)
+    if model.traits.variance_power:
+        return model.index(rows), sample.y / model.mean(model.linear_part(rows))
     return model.index(rows), sample.y - model.traits.additive * model.linear_part(rows)

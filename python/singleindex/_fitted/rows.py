@@ -17,7 +17,7 @@ _FAR = 10
 class Rows:
     x: Floats  # The support's terms, filled, and less their centres.
     controls: Floats  # Likewise.
-    offset: Floats  # The fixed effects.
+    offset: Floats  # The fixed effects, and the log of the exposure.
     # The variance that gaps leave in the index, and that of the offset.
     index_variance: Floats
     offset_variance: Floats

@@ -46,21 +46,21 @@ def _index_variance(fit: WorkingFit, completion: Completion) -> Floats:
 
 def _allowing_for_fills(sample: Sample, fit: WorkingFit, completion: Completion) -> Sample:
     """The error of a fill is further noise, so its row counts less. Under a curve it has a mean."""
-    z, link, at = fit.native.z, fit.native.link, fit.derivatives
+    z, link, at = fit.native.z, fit.native.link, fit.expected
     step = np.sqrt(_index_variance(fit, completion))
     below, middle, above = (link.evaluate(z + sign * step) for sign in (-1, 0, 1))
     bias = (below + above) / 2 - middle
     unseen = at.working * (((above - below) / 2) ** 2 + 2 * bias**2)
     # A fill is itself estimated, from the rows without one.
     unseen /= 1 - completion.gaps.mean(axis=0).max()
-    noise, y = 1.0, sample.y
-    if fit.problem.family.traits.additive:
-        y, precisions = y - fit.problem.y_scale * bias, np.ones(len(z))
-        for _ in range(_NOISE_ROUNDS):
-            noise = np.average(at.score**2 / at.working * precisions, weights=precisions**2) + 1e-13
-            precisions = noise / (noise + unseen)
-    weights = sample.weights * noise / (noise + unseen)
-    return replace(sample, y=y, weights=weights / weights.mean(), cache=None)
+    precisions, response = np.ones(len(z)), sample.response
+    for _ in range(_NOISE_ROUNDS):
+        noise = np.average(at.score**2 / at.working * precisions, weights=precisions**2) + 1e-13
+        precisions = noise / (noise + unseen)
+    if sample.loss.traits.additive:
+        response = replace(response, y=response.y - fit.problem.y_scale * bias)
+    weights = sample.weights * precisions
+    return replace(sample, response=response, weights=weights / weights.mean(), cache=None)
 
 
 def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:

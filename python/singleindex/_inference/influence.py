@@ -1,9 +1,12 @@
 """Influence functions of a working fit's controls, link and theta, in that order."""
 
+from functools import reduce
+
 import numpy as np
 
 from .._selection.fit import WorkingFit
 from .._types import Floats
+from .coupled import Profile
 from .least_squares import inverse_root, least_squares
 from .sandwich import Equations, Influence
 from .units import Units
@@ -29,15 +32,19 @@ def _through_fills(fit: WorkingFit, jacobian: Floats) -> Floats | None:
     return parts
 
 
-def _solved(fit: WorkingFit, jacobian: Floats) -> Influence:
-    """The Jacobian is within the levels of any fixed effects."""
+def _solved(profile: Profile, columns: Floats) -> Influence:
+    fit, jacobian = profile.fit, profile(columns)
     problem = fit.problem
     weights, units = problem.weights, Units.of(problem.dependence, len(jacobian))
     scores, deviations = weights * fit.derivatives.score, weights * np.sqrt(fit.score_variance)
     scores /= np.sqrt(problem.fixed_effects.kept_variance(fit.curvature))
     if units.cov_type == "classical":  # As in weighted least squares, the weights are precisions.
         deviations /= np.sqrt(weights)
-    further = _through_fills(fit, jacobian)
+    parts = [_through_fills(fit, jacobian)]
+    if units.cov_type != "classical":
+        parts.append(profile.further_scores(columns, jacobian))
+    known = [part for part in parts if part is not None]
+    further = reduce(np.add, known) if known else None
     return Influence.of(
         Equations.of(jacobian, fit.curvature, scores, deviations, units, further), units
     )
@@ -52,20 +59,25 @@ def _to_theta(fit: WorkingFit) -> Floats:
 
 
 def joint_influence(fit: WorkingFit) -> Influence:
-    return _solved(fit, fit.within(fit.jacobian.values)) @ _to_theta(fit)
+    return _solved(Profile.of(fit), fit.jacobian.values) @ _to_theta(fit)
 
 
 def given_index(fit: WorkingFit, on_theta: Influence) -> Influence:
     """When theta was estimated in another way, and the rest fitted to it."""
-    terms, moves = fit.within(fit.linear_terms), fit.jacobian.slope[:, None] * fit.x.values
-    follows, size = least_squares(terms, moves, fit.curvature), moves.shape[1]
-    direct = _solved(fit, terms) @ np.eye(len(follows), len(follows) + size)
+    profile, terms, moves = (
+        Profile.of(fit),
+        fit.linear_terms,
+        fit.jacobian.slope[:, None] * fit.x.values,
+    )
+    follows, size = least_squares(profile(terms), profile(moves), fit.curvature), moves.shape[1]
+    direct = _solved(profile, terms) @ np.eye(len(follows), len(follows) + size)
     return direct + on_theta @ np.hstack([-follows.T, np.eye(size)])
 
 
 def given_controls(fit: WorkingFit, on_controls: Influence) -> Influence:
     """Likewise for the controls' coefficients."""
-    controls, rest = np.hsplit(fit.within(fit.jacobian.values), [len(fit.native.control_coefs)])
-    follows, count = least_squares(rest, controls, fit.curvature), controls.shape[1]
-    direct = _solved(fit, rest) @ np.eye(len(follows), count + len(follows), count)
+    profile, count = Profile.of(fit), len(fit.native.control_coefs)
+    controls, rest = np.hsplit(fit.jacobian.values, [count])
+    follows = least_squares(profile(rest), profile(controls), fit.curvature)
+    direct = _solved(profile, rest) @ np.eye(len(follows), count + len(follows), count)
     return (direct + on_controls @ np.hstack([np.eye(count), -follows.T])) @ _to_theta(fit)

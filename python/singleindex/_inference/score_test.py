@@ -35,9 +35,9 @@ class ScoreTest:
         none = np.empty((len(weights), 0))
         bare = ScoreTest(
             none,
-            weights * fit.derivatives.curvature,
-            weights * fit.derivatives.score,
-            weights**2 * fit.score_variance,
+            weights * fit.expected.curvature,
+            weights * fit.expected.score,
+            weights**2 * fit.native.family.scoring().score_variance(fit.native.eta, fit.parameters),
             Units.of(fit.problem.dependence, len(weights)),
             fixed,
         )

@@ -50,6 +50,19 @@ class Codes:
             np.empty(0) if response is None else response,
         )
 
+    def customary(self, values: Floats, exempt: Iterable[int], response: Floats) -> "Codes":
+        """With the customary codes that a matrix in memory shows, and none that is merely far."""
+        if not self.searches:
+            return self.on_columns([])
+        view = self.on_columns([]).view(
+            core.dense_columns(values, np.arange(len(values))), exempt, response
+        )
+        assert isinstance(view, core.CodedColumns)
+        view.read(list(range(values.shape[1])))
+        columns, codes = view.codes()
+        kept = np.array([core.is_customary_code(code) for code in codes], dtype=bool)
+        return self.with_found(columns[kept], codes[kept])
+
     def with_found(self, columns: Integers, values: Floats) -> "Codes":
         return replace(self, columns=columns, values=values)
 

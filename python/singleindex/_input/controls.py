@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import linalg, sparse
 
-from .._native import core
 from .._types import Floats, Integers, Names, Table
 from .codes import Codes
 from .layout import column_name
@@ -117,16 +116,6 @@ def _read_table(table: Table, length: int, codes: Codes) -> dict[str, Column]:
     }
 
 
-def _customary_codes(codes: Codes, inputs: Floats, categories: list[int], y: Floats) -> Codes:
-    """A control's gap costs its row, so a value that is merely far stays."""
-    view = codes.view(core.dense_columns(inputs, np.arange(len(y))), categories, y)
-    assert isinstance(view, core.CodedColumns)
-    view.read(list(range(inputs.shape[1])))
-    columns, values = view.codes()
-    customary = np.array([core.is_customary_code(value) for value in values], dtype=bool)
-    return codes.with_found(columns[customary], values[customary])
-
-
 def learn_controls(
     matrix: Matrix, columns: list[int], covariates: Table, rows: Integers, y: Floats
 ) -> tuple[Controls, Floats, Integers]:
@@ -143,8 +132,8 @@ def learn_controls(
     for name, values in zip(table, inputs.T[len(columns) :], strict=True):
         if np.isinf(values).any():
             raise ValueError(f"Covariate {name!r} contains infinity.")
-    if codes.searches:
-        codes = _customary_codes(codes, inputs, categories, y)
+    # A control's gap costs its row, so a value that is merely far stays.
+    codes = codes.customary(inputs, categories, y)
     inputs = codes.blanked(inputs, categories)
     kept = np.flatnonzero(~np.isnan(inputs).any(axis=1))
     if 2 * len(kept) < len(rows):

@@ -6,8 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, column_or_1d
 
 from .._native import core
 from .._types import ColumnList, Flags, Floats, Integers, MissingValues, Table
@@ -19,6 +17,7 @@ from .fixed_effects import FixedEffects
 from .layout import Category, Layout
 from .matrix import Matrix, read_matrix, refuse_dask
 from .options import one_of
+from .response import Loss, Response, read_numbers, read_response, read_vector
 from .tables import as_array, is_missing, require_aligned
 
 MIN_ROWS = 3
@@ -69,7 +68,7 @@ class Sample:
     matrix: Matrix
     layout: Layout
     rows: Integers  # Positions in the matrix, ascending. The arrays below cover only these.
-    y: Floats
+    response: Response
     weights: Floats  # Positive, with mean 1.
     control_values: Floats
     levels: Integers  # Of each absorbed category.
@@ -77,8 +76,7 @@ class Sample:
     include: list[int] = field(default_factory=list)
     excluded: tuple[int, ...] = ()  # The columns that are no candidates.
     dependence: Dependence = field(default_factory=Dependence)
-    loss: str = "squared_error"
-    classes: np.ndarray | None = None  # The two labels that y's 0 and 1 stand for.
+    loss: Loss = field(default_factory=Loss)
     left_out: int = 0  # Rows with a gap in a control.
     survey: Survey = field(default_factory=Survey)
     cache: object = None  # The survey's, for passes over the same rows.
@@ -88,7 +86,26 @@ class Sample:
     def plain(values: Floats, y: Floats, weights: Floats) -> "Sample":
         none = np.empty((len(y), 0))
         layout, rows = Layout(values.shape[1]), np.arange(len(y))
-        return Sample(Matrix(values), layout, rows, y, weights, none, none.astype(np.intp))
+        return Sample(
+            Matrix(values), layout, rows, Response(y), weights, none, none.astype(np.intp)
+        )
+
+    @property
+    def y(self) -> Floats:
+        return self.response.y
+
+    @cached_property
+    def all_levels(self) -> FixedEffects:
+        """With the categories that are not absorbed too, if any is."""
+        inputs, owners = self.controls.inputs(None), self.controls.owners()
+        expanded = [k for k in dict.fromkeys(owners) if inputs[k].levels and self.controls.absorbed]
+        blocks = (self.control_values[:, np.flatnonzero(owners == k)] for k in expanded)
+        labels = [(own @ np.arange(1, 1 + own.shape[1])).astype(np.intp) for own in blocks]
+        return (
+            FixedEffects.of(np.column_stack([self.levels, *labels]), self.dependence)
+            if labels
+            else self.fixed_effects
+        )
 
     @cached_property
     def fixed_effects(self) -> FixedEffects:
@@ -130,7 +147,7 @@ class Sample:
         return replace(
             self,
             rows=self.rows[positions],
-            y=self.y[positions],
+            response=self.response[positions],
             weights=self.weights[positions] / self.weights[positions].mean(),
             control_values=self.control_values[positions],
             levels=self.levels[positions],
@@ -167,61 +184,18 @@ def effective_size(weights: Floats) -> float:
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
-def _vector(name: str, values: ArrayLike, length: int, warn: bool = False) -> np.ndarray:
-    vector = as_array(values)
-    if vector.ndim == 2 and vector.shape[1] == 1:
-        vector = column_or_1d(vector, warn=warn)
-    if vector.ndim != 1:
-        raise ValueError(
-            f"{name} should be a 1d array, got an array of shape {vector.shape} instead."
-        )
-    if len(vector) != length:
-        raise ValueError(
-            f"Found inconsistent numbers of samples: {name} has {len(vector)} rows, but X has "
-            f"{length}."
-        )
-    return vector
-
-
-def _numbers(name: str, vector: np.ndarray) -> Floats:
-    if is_missing(vector).any():
-        raise ValueError(f"{name} contains NaN (missing values). Drop those rows.")
-    if vector.dtype.kind in "Mm":
-        raise ValueError(f"{name} holds dates or durations; convert it to numbers.")
-    if vector.dtype.kind in "biuf" and np.isfinite(vector).all():
-        return vector.astype(np.float64)
-    try:
-        return check_array(vector, dtype=np.float64, ensure_2d=False, input_name=name)
-    except ValueError as error:
-        raise ValueError(f"{name} must hold finite numbers. {error}") from None
-
-
 def read_weights(sample_weight: ArrayLike | None, length: int) -> Floats:
     """One weight for each row of X, the largest being 1."""
     if sample_weight is None:
         return np.ones(length)
     if np.isscalar(sample_weight):
         sample_weight = np.full(length, sample_weight)
-    weights = _numbers("sample_weight", _vector("sample_weight", sample_weight, length))
+    weights = read_numbers("sample_weight", read_vector("sample_weight", sample_weight, length))
     if (weights < 0).any() or not weights.any():
         raise ValueError("sample_weight must not be negative, nor all zero.")
     weights = weights / weights.max()
     # Such a row cannot move any sum, and its square would underflow.
     return np.where(weights > 1e-100, weights, 0.0)
-
-
-def _read_labels(vector: np.ndarray) -> tuple[np.ndarray, Floats]:
-    if is_missing(vector).any():
-        raise ValueError("y contains NaN (missing labels). Drop those rows.")
-    if vector.dtype.kind == "f":
-        vector = _numbers("y", vector).astype(vector.dtype)
-    if vector.dtype.kind == "O" or len(np.unique(vector)) > 2:
-        check_classification_targets(vector)
-    classes, codes = np.unique(vector, return_inverse=True)
-    if len(classes) != 2:
-        count = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
-        raise ValueError(f"Only binary classification is supported, but y has {count}.")
-    return classes, codes.astype(np.float64)
 
 
 def _numbered(labels: np.ndarray) -> Integers:
@@ -243,7 +217,7 @@ def _read_groups(groups: ArrayLike, length: int, rows: Integers, periods: bool) 
         raise ValueError(f"groups must have one or two columns; got shape {table.shape}.")
     groupings = []
     for column in [table] if table.ndim == 1 else table.T:
-        labels = _vector("groups", column, length)[rows]
+        labels = read_vector("groups", column, length)[rows]
         if is_missing(labels).any():
             raise ValueError("groups has missing values. Give each such row a group of its own.")
         if periods and isinstance(labels[0], str | bytes):
@@ -292,42 +266,45 @@ def _check_included(sample: Sample) -> None:
         raise ValueError(f"include lists {len(terms)} columns, too many for {rows} rows.")
 
 
-def _read_response(vector: np.ndarray, binary: bool) -> tuple[np.ndarray | None, Floats]:
-    return _read_labels(vector) if binary else (None, _numbers("y", vector))
-
-
 def read_sample(
     X: Table,
     y: ArrayLike | None,
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     covariates: Table = None,
+    exposure: ArrayLike | None = None,
     *,
     include: ColumnList = None,
     controls: ColumnList = None,
     cov_type: str = "auto",
     missing_values: MissingValues = None,
-    loss: str = "squared_error",
-    binary: bool = False,
+    loss: Loss | None = None,
     in_memory: tuple[str, str] | None = None,
 ) -> Sample:
     """`in_memory` is the name of a caller that takes no Dask array, and its advice."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    require_aligned(X=X, y=y, sample_weight=sample_weight, groups=groups, covariates=covariates)
+    require_aligned(
+        X=X,
+        y=y,
+        sample_weight=sample_weight,
+        groups=groups,
+        covariates=covariates,
+        exposure=exposure,
+    )
     matrix = read_matrix(X, Codes.read(missing_values))
     if in_memory:
         refuse_dask(matrix, *in_memory)
     length = matrix.shape[0]
     weights = read_weights(sample_weight, length)
     rows = np.flatnonzero(weights)
-    vector = _vector("y", y, length, warn=True)
-    classes, response = _read_response(vector[rows], binary)
+    loss = loss or Loss()
+    response = read_response(y, exposure, loss, matrix.codes, length, rows)
     columns = matrix.positions("controls", controls)
-    terms, inputs, kept = learn_controls(matrix, columns, covariates, rows, response)
+    terms, inputs, kept = learn_controls(matrix, columns, covariates, rows, response.measured)
     if left_out := len(rows) - len(kept):
         rows = rows[kept]
-        classes, response = _read_response(vector[rows], binary)
+        response = read_response(y, exposure, loss, matrix.codes, length, rows)
     weights = weights[rows] / weights[rows].mean()
     if effective_size(weights) < MIN_ROWS - 0.5:
         raise ValueError(
@@ -340,7 +317,7 @@ def read_sample(
     require_independent(design, terms.labels(matrix.names))
     included = matrix.positions("include", include)
     dependence = _declared_dependence(cov_type, groups, length, rows) or detect_dependence(
-        matrix, rows, response, np.hstack([design, levels])
+        matrix, rows, response.measured, np.hstack([design, levels])
     )
     if groups is not None and inputs.size:
         require_unlike_groups(
@@ -359,7 +336,6 @@ def read_sample(
         tuple(columns),
         dependence,
         loss,
-        classes,
         left_out,
     )
     _check_included(sample)

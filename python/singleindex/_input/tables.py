@@ -1,5 +1,6 @@
 """Data frames, series and labelled arrays of any library."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -148,6 +149,9 @@ class Column:
         if not positions.keys() >= set(own):
             positions = {_spelling(level): k for level, k in positions.items()} | positions
         places = [positions.get(level, np.nan) for level in own]
+        if what and levels and self.levels and len(own) > 1 and np.isnan(places).all():
+            message = f"{what} has no level seen in fit, such as {levels[0]!r}: it is all gaps."
+            warnings.warn(message, UserWarning, 2)
         return Column(_looked_up(places, labels), levels, self.declared)
 
 

@@ -80,7 +80,19 @@ def _check_model(model: FittedModel) -> None:
     for bounds in (model.index_range, [end for end in model.bounds if end is not None]):
         require(list(bounds) == sorted(bounds), "a range is out of order")
     _check_link(model.link)
-    bare_family(model.loss)
+    require(
+        bare_family(model.loss).traits.separable == (model.baseline is None),
+        "the baseline does not match the loss",
+    )
+    if baseline := model.baseline:
+        _same_length("the baseline's arrays", len(baseline.times), baseline.hazards)
+        require(
+            (np.diff(baseline.times) > 0).all()
+            and (np.diff(baseline.hazards, prepend=0) >= 0).all(),
+            "the baseline is out of order",
+        )
+    if model.control_scales is not None:
+        _same_length("the controls' arrays", controls, model.control_scales)
     if residuals := model.residuals:
         _same_length(
             "the spreads", max(len(residuals.knots), 1), residuals.knots, residuals.spreads
@@ -99,6 +111,10 @@ def _check_model(model: FittedModel) -> None:
         wide = model.layout.wide.keys() & set(model.variables)
         _same_length("the categories' p-values", len(wide), inference.joint_pvalues)
         _check_errors(inference.controls, controls)
+        if inference.log_ratios is not None:
+            require(inference.log_ratio_errors, "the ratios have no errors")
+            _same_length("the ratios", size, inference.log_ratios)
+            _check_errors(inference.log_ratio_errors or inference.effects, size)
         if table := inference.calibration:
             counts = table.highest, table.failures, table.successes
             _same_length("the calibration's arrays", max(len(table.lowest), 1), *counts)

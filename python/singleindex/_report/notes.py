@@ -73,8 +73,8 @@ def _error_notes(result: Result, names: Names) -> list[str]:
         f"Not identified, because each is {absorbed}a combination of other terms: {{}}.": labels[
             ~identified
         ],
-        "No standard error for {}: one row or cluster decides it or its reference level, or it "
-        "separates the classes.": labels[lacking],
+        "No standard error for {}: one row or cluster decides it, or its rows all have one "
+        "outcome. If a whole category lacks them, give it a commoner first level.": labels[lacking],
         "No standard error for {}: it is adjusted for, but columns of X predict it exactly, or "
         "so many do that its own effect cannot be told from theirs.": [
             controls[k] for k in confounders.dense_controls

@@ -6,6 +6,7 @@ that old files would not meet needs a new format number and a migration.
 
 import numpy as np
 
+from .._fitted.baseline import Baseline
 from .._fitted.model import (
     Calibration,
     Errors,
@@ -62,6 +63,8 @@ _INFERENCE = Record(
     control_coefs=_NUMBERS,
     covariance_root=_MATRIX,
     joint_pvalues=Optional(Gappy()),
+    log_ratios=Optional(Nullable(_NUMBERS)),
+    log_ratio_errors=Optional(Nullable(_ERRORS)),
 )
 _CODES = Record(
     Codes,
@@ -96,7 +99,15 @@ _MODEL = Record(
     controls=_CONTROLS,
     control_centers=_NUMBERS,
     control_coefs=_NUMBERS,
-    residuals=Nullable(Record(Residuals, knots=_NUMBERS, spreads=_NUMBERS, quantiles=_NUMBERS)),
+    residuals=Nullable(
+        Record(
+            Residuals,
+            knots=_NUMBERS,
+            spreads=_NUMBERS,
+            quantiles=_NUMBERS,
+            whole=Optional(Scalar(bool)),
+        )
+    ),
     inference=Nullable(_INFERENCE),
     categories=Optional(Items(Record(Category, column=_INTEGER, levels=Items(_TEXT)))),
     codes=Optional(_CODES),
@@ -104,6 +115,11 @@ _MODEL = Record(
         Nullable(
             Record(Gaps, means=_NUMBERS, scales=_NUMBERS, covariance=_MATRIX, shifted=_INTEGERS)
         )
+    ),
+    control_scales=Optional(Nullable(_NUMBERS)),
+    level=Optional(_NUMBER),
+    baseline=Optional(
+        Nullable(Record(Baseline, times=_NUMBERS, hazards=_NUMBERS, events=_INTEGER))
     ),
     levels=Optional(Items(Record(LevelEffects, effects=_NUMBERS, variances=_NUMBERS))),
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._fitted.contrasts import estimates
-from .._fitted.model import Errors
+from .._fitted.model import Errors, FittedModel
 from .._fitted.result import Result
 from .._types import Floats, Names
 from .latex import latex_table
@@ -62,6 +62,15 @@ class _Table:
         return [[self.title, *(headings[key] for key in keys)], *rows]
 
 
+def _log_ratios(model: FittedModel, alpha: float) -> dict[str, Floats] | None:
+    inference = model.inference
+    if inference is None or inference.log_ratios is None or inference.log_ratio_errors is None:
+        return None if model.traits.separable else {"coef": model.effects}
+    values = np.where(inference.log_ratio_errors.identified, inference.log_ratios, np.nan)
+    lower, upper = inference.log_ratio_errors.intervals(values, alpha).T
+    return {"coef": values, "lower": lower, "upper": upper}
+
+
 class Summary:
     """A fit's estimates and findings. Print it, show it in a notebook, or call `to_frame()`.
 
@@ -96,6 +105,13 @@ class Summary:
         )
         controls = columns(model.reported_control_coefs, "control")
         self._controls = _Table("Controls", model.controls.labels(names), controls)
+        self._ratios = _Table(model.traits.ratio_name, [], {})
+        if (ratios := _log_ratios(model, alpha)) is not None:
+            both = {key: np.append(own[order], controls[key]) for key, own in ratios.items()}
+            exponentials = {key: np.exp(own.clip(max=700)) for key, own in both.items()}
+            self._ratios = replace(
+                self._ratios, names=variables + self._controls.names, columns=exponentials
+            )
 
     def _shown(self, most: int = _MOST_ROWS) -> list[list[list[str]]]:
         common = {
@@ -112,6 +128,7 @@ class Summary:
         tables = [
             effects.cells(tested | {"coef": "effect"}, most),
             self._controls.cells(tested, most),
+            self._ratios.cells(common | {"coef": "ratio"}, most),
         ]
         if len(self._index.names) > 1:
             tables.append(self._index.cells(common | {"std_coef": "std coef"}, most))
@@ -121,7 +138,7 @@ class Summary:
 
     def to_latex(self) -> str:
         """A LaTeX table with every estimate, N, R² and the notes. It needs no package."""
-        rows = max(len(self._index.names), len(self._controls.names))
+        rows = len(self._index.names) + len(self._controls.names)
         return latex_table(self._shown(rows), self._facts, self.notes)
 
     def to_frame(self) -> "pd.DataFrame":
@@ -129,7 +146,8 @@ class Summary:
 
         `role` is "index" or "control". `coef` is the index's or the control's coefficient, and `t`
         is `coef` over `std_err`. `p_value` is the one that the summary prints. The columns that
-        start with `effect` describe a variable's average effect.
+        start with `effect` describe a variable's average effect, and those with `ratio` its odds,
+        rate or hazard ratio.
         """
         import pandas as pd
 
@@ -143,6 +161,8 @@ class Summary:
             frame["effect" if key == "coef" else f"effect_{key}"] = values
         if self._controls.names:
             frame = pd.concat([frame, framed(self._controls, "control")])
+        for key, values in self._ratios.columns.items():
+            frame["ratio" if key == "coef" else f"ratio_{key}"] = values
         return frame[["role", *frame.columns.drop("role")]]
 
     def __str__(self) -> str:
@@ -198,6 +218,12 @@ def _facts(result: Result) -> list[tuple[str, str]]:
         ("Selected", f"{len(model.variables):,}"),
         ("Standard errors", _COV_TYPES[model.inference.cov_type] if model.inference else "none"),
     ]
+    if model.baseline:
+        facts.append(("Events", f"{model.baseline.events:,}"))
+    if model.loss != "squared_error":
+        facts.append(
+            ("Loss", model.loss + f", {model.level:g}" * (model.traits.mean_name == "Quantile"))
+        )
     tests = {
         "Linearity, p-value": findings.linearity_pvalue,
         "One index, p-value": findings.single_index_pvalue,

@@ -51,7 +51,11 @@ def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> 
             else as_array(given.groups).reshape(len(position), -1)[:, 0]
         )
         X = given.X if hasattr(given.X, "shape") else np.empty((len(position), 0))
-        splits = check_cv(cv).split(X, as_array(given.y).ravel(), groups)
+        if sample.response.times is None:
+            y = as_array(given.y).ravel()
+        else:  # A stratified splitter sees the events.
+            y = np.bincount(sample.rows, sample.y, len(position))
+        splits = check_cv(cv).split(X, y, groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
     folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]
@@ -63,8 +67,8 @@ def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> 
 class _HeldOutPath:
     """One fold's predictions along a path, which it ends once they only get worse."""
 
-    def __init__(self, test: Sample, training: Problem) -> None:
-        self._test, self._training = test, training
+    def __init__(self, test: Sample, fitted: Sample, training: Problem) -> None:
+        self._test, self._fitted, self._training = test, fitted, training
         self._controls = (
             test.control_values - training.controls.centers
         ) / training.controls.scales
@@ -76,12 +80,23 @@ class _HeldOutPath:
         test, training = self._test, self._training
         standard = predict_point(point, test.take(point.columns), self._controls)
         standard += training.fixed_effects.offsets(point.effects, test.levels)
+        if not training.loss.traits.separable:
+            # Folds are pooled, so each one's predictor must have the same origin.
+            standard -= self._origin(point)
         self.predictors.append(training.y_center + training.y_scale * standard)
-        losses = training.losses(test.y, self.predictors[-1][:, None])
+        losses = training.losses(test.response, test.weights, self.predictors[-1][:, None])
         self._losses.append(float(test.weights @ losses[:, 0]))
         self.converged &= point.converged
         turned = len(self._losses) - int(np.argmin(self._losses)) > _LEVELS_PAST_BEST
         return len(point.columns) > (_CHEAP_NONZERO if turned else _MOST_NONZERO)
+
+    def _origin(self, point: core.PathPoint) -> float:
+        fitted, controls = self._fitted, self._training.controls.values
+        return float(
+            fitted.weights
+            @ predict_point(point, fitted.take(point.columns), controls)
+            / len(controls)
+        )
 
     def up_to(self, levels: int) -> Floats:
         """Rows by levels. Levels past the path's end repeat its last fit."""
@@ -135,7 +150,7 @@ class PenalizedIndex:
         source = self.runner.open_block(part)
         paths = []
         for degree in self._degrees(len(sample.y)):
-            held_out = _HeldOutPath(rest, problem)
+            held_out = _HeldOutPath(rest, part, problem)
             self.path(
                 part, problem, source, self.levels(sample), degree=degree, is_enough=held_out.add
             )
@@ -160,7 +175,7 @@ class PenalizedIndex:
             curves.append(np.vstack([path.up_to(reached) for path in paths]))
 
         def losses(predictors: Floats) -> Floats:
-            return problem.losses(sample.y[rows], predictors)
+            return problem.losses(sample.response[rows], sample.weights[rows], predictors)
 
         shares = sample.weights[rows] / sample.weights[rows].sum()
         values = [shares @ losses(curve) for curve in curves]

@@ -15,6 +15,8 @@ _HIGHEST_DEGREE = 12
 _ROWS_PER_DEGREE = 10
 _ROWS_PER_KNOT = 20
 _LINEARITY_LEVEL = 0.05
+# Of a coefficient's variance under a curve, over that under the line.
+_MOST_INFLATION = 100
 # In units of chi-squared: enough for a fit that is only tested or searched from.
 _ROUGH_TOLERANCE = 1e-2
 
@@ -78,7 +80,11 @@ class WorkingFit:
 
     @cached_property
     def curvature(self) -> Floats:
-        return self.problem.weights * self.derivatives.curvature
+        """Classical errors take the model as right, and with it the expected curvature."""
+        trusting = (
+            self.problem.dependence.cov_type == "classical" and self.problem.loss.traits.separable
+        )
+        return self.problem.weights * (self.expected if trusting else self.derivatives).curvature
 
     def within(self, columns: Floats) -> Floats:
         """Less what the fixed effects would fit of them."""
@@ -101,6 +107,11 @@ class WorkingFit:
     def derivatives(self) -> core.Derivatives:
         return self.native.family.derivatives(self.native.eta)
 
+    @cached_property
+    def expected(self) -> core.Derivatives:
+        """With the expected curvature, as tests need it."""
+        return self.native.family.scoring().derivatives(self.native.eta)
+
     @property
     def linear_terms(self) -> Floats:
         """The Jacobian's columns for the controls and the link."""
@@ -108,8 +119,11 @@ class WorkingFit:
 
     @cached_property
     def score_variance(self) -> Floats:
-        parameters = self.jacobian.values.shape[1] + self.problem.fixed_effects.rank
-        return self.native.family.score_variance(self.native.eta, parameters)
+        return self.native.family.score_variance(self.native.eta, self.parameters)
+
+    @property
+    def parameters(self) -> int:
+        return self.jacobian.values.shape[1] + self.problem.fixed_effects.rank
 
     @property
     def deficiency(self) -> int:
@@ -166,6 +180,24 @@ def line_against(flexible: WorkingFit) -> tuple[WorkingFit, float | None]:
     return line, core.linearity_pvalue(line.native, flexible.native) if line.support else None
 
 
+def _index_variances(fit: WorkingFit) -> Floats:
+    """Of the index's coefficients given its scale, in units of the noise over the mean slope."""
+    jacobian, basis = fit.jacobian, fit.jacobian.tangent_basis
+    root = core.inverse_root(fit.within(jacobian.values), fit.problem.weights)
+    return np.mean(jacobian.slope**2) * ((basis @ root[len(root) - basis.shape[1] :]) ** 2).sum(
+        axis=1
+    )
+
+
+def _is_determined(curve: WorkingFit, line: WorkingFit) -> bool:
+    """A curve can also park a small level where it is flat, and so leave the level anywhere."""
+    if curve.deficiency > line.deficiency:
+        return False
+    if max(line.layout.widths(line.support)) == 1:
+        return True
+    return bool((_index_variances(curve) <= _MOST_INFLATION * _index_variances(line) + 1e-12).all())
+
+
 def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, float | None]:
     """Refits to full precision. Also returns the p-value of linearity.
 
@@ -187,7 +219,7 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
         theta, widths = _ascending(flexible)[1], line.layout.widths(line.support)
         native = core.refine(line.problem.native(), line.x.values, theta, how, widths)
         curve = replace(line, native=native)
-        if options.lowest > 1 or curve.deficiency <= line.deficiency:
+        if options.lowest > 1 or _is_determined(curve, line):
             return (line if native.straight else curve), pvalue
         highest, splines = min(highest, curve.degree - 1), False
     return line, pvalue

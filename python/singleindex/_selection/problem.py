@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 from sklearn.utils import check_random_state
 
 from .._input.dependence import Dependence
 from .._input.fixed_effects import FixedEffects
+from .._input.response import Loss, Response
 from .._input.sample import Sample
-from .._native import bare_family, core
+from .._native import core
 from .._types import Floats, Integers, Seed
 
 
@@ -34,31 +36,61 @@ class Scaled:
 
 @dataclass(frozen=True)
 class Problem:
+    """The user's predictor is y_center + y_scale * the core's."""
+
     y: Floats
     y_center: float
     y_scale: float
     weights: Floats
     controls: Scaled
-    loss: str
+    loss: Loss
     dependence: Dependence
     fixed_effects: FixedEffects
+    response: Response  # In the user's units.
 
     @staticmethod
     def of(sample: Sample) -> "Problem":
         y, center, scale = sample.y, 0.0, 1.0
-        if bare_family(sample.loss).traits.additive:
+        if sample.loss.traits.additive:
             scaled = Scaled.of(sample.y[:, None], sample.weights)
             y, center, scale = scaled.values[:, 0], scaled.centers[0], scaled.scales[0]
+        elif sample.loss.traits.variance_power:
+            mean, offset = np.average(y, weights=sample.weights) or 1.0, sample.response.offset
+            exposure = 0 if offset is None else special.logsumexp(offset, b=sample.weights / len(y))
+            y, center = y / mean, np.log(mean) - exposure
         controls = Scaled.of(sample.control_values, sample.weights)
         fixed = sample.fixed_effects
         controls.values[:, fixed.absorbs(controls.values, sample.weights)] = 0
         return Problem(
-            y, center, scale, sample.weights, controls, sample.loss, sample.dependence, fixed
+            y,
+            center,
+            scale,
+            sample.weights,
+            controls,
+            sample.loss,
+            sample.dependence,
+            fixed,
+            sample.response,
+        )
+
+    @cached_property
+    def _log_mean(self) -> float:
+        return float(np.log(np.average(self.response.y, weights=self.weights) or 1.0))
+
+    def _family(self, y: Floats, weights: Floats, response: Response) -> core.Family:
+        offset, times = response.offset, response.times
+        return core.make_family(
+            self.loss.name,
+            y,
+            weights,
+            [] if offset is None else offset + (self.y_center - self._log_mean),
+            [] if times is None else times,
+            self.loss.level,
         )
 
     @cached_property
     def family(self) -> core.Family:
-        return core.make_family(self.loss, self.y, self.weights)
+        return self._family(self.y, self.weights, self.response)
 
     def native(self, family: core.Family | None = None, tolerance: float = 1e-9) -> core.Problem:
         """`family` replaces the problem's own; `tolerance` is in units of chi-squared."""
@@ -68,14 +100,17 @@ class Problem:
     def with_response(self, y: Floats) -> "Problem":
         """The same rows and controls, for least squares on another response."""
         scaled = Scaled.of(y[:, None], self.weights)
-        return replace(self, y=scaled.values[:, 0], loss="squared_error")
+        return replace(self, y=scaled.values[:, 0], loss=Loss())
 
-    def losses(self, y: Floats, predictors: Floats) -> Floats:
-        """The deviance of other rows under each column of predictors, both in the user's units."""
-        responses = np.repeat((y - self.y_center) / self.y_scale, predictors.shape[1])
-        family = core.make_family(self.loss, responses, np.ones_like(responses))
-        standard = (predictors - self.y_center) / self.y_scale
-        return family.deviance(standard.ravel()).reshape(predictors.shape)
+    def losses(self, response: Response, weights: Floats, predictors: Floats) -> Floats:
+        """Of other rows, under each column of predictors. Both are in the user's units."""
+        y = (response.y - self.y_center) / self.y_scale
+        if self.loss.traits.variance_power:
+            y = response.y / np.exp(self._log_mean)
+        family = self._family(y, weights / weights.mean(), response)
+        return np.array(
+            [family.loss(eta) for eta in (predictors.T - self.y_center) / self.y_scale]
+        ).T
 
     def folds(self, count: int, random_state: Seed) -> list[tuple[Integers, Integers]]:
         """Training and test positions. Folds keep clusters, time and the share of each label."""

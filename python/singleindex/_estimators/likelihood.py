@@ -1,0 +1,105 @@
+"""What the classifier and the survival model share: a search, or shrinkage with `cv`."""
+
+import inspect
+from typing import TypeVar
+
+from .._columns.source import Runner
+from .._fitted.result import Result
+from .._input import options
+from .._input.sample import Given, Sample
+from .._selection.cross_validation import read_folds
+from .._selection.penalized import Penalty
+from .._selection.settings import SearchSettings
+from .._types import ColumnList, MissingValues, Seed, Splits
+from .base import SingleIndexModel
+from .recipes import cross_validated_result, searched_result
+
+_Class = TypeVar("_Class", bound=type)
+
+
+class LikelihoodModel(SingleIndexModel):
+    """
+    Parameters
+    ----------
+    degree : "auto" or int
+        The link's degree.
+    max_features : int, optional
+        The most variables that the search selects.
+    cv : None, int, splitter or iterable of splits
+        If given, fit a penalised index over all columns as `SingleIndexRegressorCV` does. A number
+        gives stratified folds.
+    penalty : {"lasso", "scad", "mcp"}
+        Used with `cv`.
+    l1_ratio : float in (0, 1]
+        Used with `cv`: the penalty's share that is not ridge.
+    include : list of positions or names, optional
+        Columns that are always in the index, and never penalised.
+    controls : list of positions or names, optional
+        Columns that enter linearly, outside the index.
+    cov_type : {"auto", "robust", "classical", "cluster", "hac"}
+        How rows depend on each other, for selection and standard errors alike. "auto" takes them
+        as independent, unless `groups` is given or the data show copied rows or a time series; the
+        summary says which. "robust" (HC3) does not look, and "classical" also assumes equal
+        variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
+        whose periods are the `groups`.
+    missing_values : "auto", None, or codes
+        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
+        them, finds codes such as -999. None takes every value as measured.
+    n_jobs : int, optional
+        Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
+    verbose : bool
+        Show a progress bar.
+    random_state : int, RandomState or None
+        Shuffles the folds.
+    """
+
+    def __init__(
+        self,
+        degree: int | str = "auto",
+        *,
+        max_features: int | None = None,
+        cv: Splits = None,
+        penalty: str = "lasso",
+        l1_ratio: float = 0.5,
+        include: ColumnList = None,
+        controls: ColumnList = None,
+        cov_type: str = "auto",
+        missing_values: MissingValues = "auto",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Seed = 0,
+    ) -> None:
+        self.degree = degree
+        self.max_features = max_features
+        self.cv = cv
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
+        self.include = include
+        self.controls = controls
+        self.cov_type = cov_type
+        self.missing_values = missing_values
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _cross_validates(self) -> bool:
+        return self.cv is not None
+
+    def _ignored(self) -> dict[str, str]:
+        return {} if self._cross_validates() else dict.fromkeys(("penalty", "l1_ratio"), "with cv")
+
+    def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
+        degree = options.degree_or_auto(self.degree)
+        settings = SearchSettings(degree=degree, max_features=self.max_features)
+        if not self._cross_validates():
+            return searched_result(sample, runner, settings)
+        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
+        folds = read_folds(self.cv, sample, given, self.random_state)
+        return cross_validated_result(sample, runner, settings, penalty, folds)
+
+
+def shared_parameters(kind: _Class) -> _Class:
+    """Appends the description of the parameters above to a docstring."""
+    parts = (inspect.cleandoc(own.__doc__ or "") for own in (kind, LikelihoodModel))
+    kind.__doc__ = "\n\n".join(parts)
+    return kind
