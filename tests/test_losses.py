@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import sparse
+from scipy import sparse, special
 
 from singleindex import (
     SingleIndexRegressor,
@@ -182,3 +182,23 @@ def test_shrinkage_predicts_many_weak_effects(loss):
 def test_what_a_loss_cannot_take_is_named(options, y, exposure, message):
     with pytest.raises(ValueError, match=message):
         SingleIndexRegressor(**options).fit(np.eye(20), np.resize(y, 20), exposure=exposure)
+
+
+def test_events_over_person_time_have_the_power_of_a_survival_model():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(100, 6))
+        times = rng.exponential(np.exp(-0.8 * X[:, 2]))
+        model = SingleIndexRegressor(loss="poisson").fit(X, times < 9, exposure=times.clip(max=9))
+        assert list(model.support_) == [2]
+
+
+def test_intervals_for_skewed_amounts_cover_at_every_level():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 3))
+    y = np.exp(X[:, 0] + rng.normal(size=4000) * (1 + special.expit(2 * X[:, 0])))
+    lower, _ = (
+        SingleIndexRegressor(loss="gamma").fit(X, y).predict_interval(X, kind="observation").T
+    )
+    for rows in np.array_split(np.argsort(X[:, 0]), 4):
+        assert np.mean(y[rows] < lower[rows]) == pytest.approx(0.025, abs=0.016)

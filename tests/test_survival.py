@@ -166,3 +166,14 @@ def test_bad_survival_data_are_named(change, message):
     X, y = affairs()
     with pytest.raises(ValueError, match=message):
         SingleIndexSurvival().fit(X, change(y))
+
+
+def test_many_small_levels_are_strata():
+    rng = np.random.default_rng(0)
+    X, pair = pd.DataFrame(rng.normal(size=(600, 2))).add_prefix("x"), np.arange(600) // 2
+    y = survival(rng, 0.7 * X.x0 + rng.normal(size=300)[pair])
+    model = SingleIndexSurvival(degree=1, include=[0, 1], cov_type="classical")
+    model.fit(X, y, covariates=pd.DataFrame({"pair": pd.Categorical(pair)}))
+    peer = sm.PHReg(y["time"], X, y["event"], strata=pair).fit()
+    assert model.marginal_effects_ == pytest.approx(peer.params, abs=1e-4)
+    assert model.marginal_stderr_ == pytest.approx(peer.bse, rel=1e-3)

@@ -78,12 +78,12 @@ void bind_family(py::module_& module) {
   module.def(
       "make_family",
       [](const std::string& name, Vector response, Vector weights, Vector offset, Vector times,
-         double level) {
+         double level, Vector strata) {
         return make_family(name, {std::move(response), std::move(weights), std::move(offset),
-                                  std::move(times), level});
+                                  std::move(times), level, std::move(strata)});
       },
       "name"_a, "response"_a, "weights"_a, "offset"_a = py::list(), "times"_a = py::list(),
-      "level"_a = 0.5);
+      "level"_a = 0.5, "strata"_a = py::list());
   py::class_<RiskSets>(module, "RiskSets", py::module_local())
       .def(py::init<const Vector&, const Vector&, Vector>(), "times"_a, "events"_a, "weights"_a)
       .def("baseline", &RiskSets::baseline, "eta"_a, WithoutGil())
@@ -108,6 +108,14 @@ void bind_fit(py::module_& module) {
       "constant_predictor", [](const Problem& problem) { return Model::constant(problem).eta; },
       "problem"_a, WithoutGil());
 
+  module.def(
+      "level_effects",
+      [](Problem problem, Vector offset) {
+        problem.family = with_offset(problem.family, std::move(offset));
+        problem.controls.resize(problem.rows(), 0);
+        return Model::constant(problem).effects;
+      },
+      "problem"_a, "offset"_a, WithoutGil());
   py::enum_<Stop>(module, "Stop", py::module_local())
       .value("converged", Stop::kConverged)
       .value("iteration_limit", Stop::kIterationLimit)

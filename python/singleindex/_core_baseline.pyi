@@ -66,6 +66,7 @@ __all__: list[str] = [
     "index_search",
     "inverse_root",
     "is_customary_code",
+    "level_effects",
     "linearity_pvalue",
     "make_family",
     "masked_columns",
@@ -995,6 +996,9 @@ def inverse_root(
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 def is_customary_code(value: typing.SupportsFloat | typing.SupportsIndex) -> bool: ...
+def level_effects(
+    problem: Problem, offset: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 def linearity_pvalue(line: Fit, curve: Fit) -> float: ...
 def make_family(
     name: str,
@@ -1003,6 +1007,7 @@ def make_family(
     offset: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = [],
     times: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = [],
     level: typing.SupportsFloat | typing.SupportsIndex = 0.5,
+    strata: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = [],
 ) -> Family: ...
 def masked_columns(values: Columns, mask: Columns) -> Columns: ...
 def normal_scores(

@@ -16,7 +16,8 @@ constexpr int kMatchingSteps = 8;
 class Cox final : public Family {
  public:
   explicit Cox(const FamilyData& data)
-      : Family(data), sets_(std::make_shared<RiskSets>(data.times, response(), weights())) {}
+      : Family(data),
+        sets_(std::make_shared<RiskSets>(data.times, response(), weights(), data.strata)) {}
 
   Traits traits() const override {
     return {false,          0, false, "Log relative hazard", "Concordance", "partial deviance",

@@ -37,6 +37,7 @@ struct FamilyData {
   Vector offset = {};  // The log of the exposure, or empty.
   Vector times = {};   // Of survival.
   double level = 0.5;  // Of a quantile.
+  Vector strata = {};  // Labels of the rows that share a baseline, or empty.
 };
 
 // What proposals are fitted to, by least squares.

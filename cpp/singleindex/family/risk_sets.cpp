@@ -6,19 +6,25 @@
 
 namespace singleindex {
 
-RiskSets::RiskSets(const Vector& times, const Vector& events, Vector weights)
+RiskSets::RiskSets(const Vector& times, const Vector& events, Vector weights, const Vector& strata)
     : order_(times.size()), weights_(std::move(weights)) {
   require(events.size() == times.size() && weights_.size() == times.size() && times.allFinite(),
           "each row needs a finite time, an event and a weight");
+  require(strata.size() == 0 || strata.size() == times.size(), "each row needs a stratum");
+  const auto place = [&](Index i) {
+    return std::pair(strata.size() > 0 ? strata[i] : 0, times[i]);
+  };
   std::iota(order_.begin(), order_.end(), 0);
   std::stable_sort(order_.begin(), order_.end(), [&](Index a, Index b) {
-    return std::pair(times[a], events[a] == 0) < std::pair(times[b], events[b] == 0);
+    return std::pair(place(a), events[a] == 0) < std::pair(place(b), events[b] == 0);
   });
   event_weights_.resize((events.array() != 0).count());
   for (Index first = 0, seen = 0; first < times.size(); first = groups_.back().end) {
-    Group group{first, first, first, seen, times[order_[first]]};
+    const auto own = place(order_[first]);
+    const bool opens = first == 0 || place(order_[first - 1]).first != own.first;
+    Group group{first, first, first, seen, own.second, opens};
     double total = 0;
-    for (; group.end < times.size() && times[order_[group.end]] == group.time; ++group.end) {
+    for (; group.end < times.size() && place(order_[group.end]) == own; ++group.end) {
       if (events[order_[group.end]] == 0) continue;
       ++group.censored;
       total += weights_[order_[group.end]];
@@ -39,7 +45,7 @@ Vector RiskSets::over_risk_sets(const VectorView& values) const {
     for (Index l = 0; l < count; ++l) {
       sums[group->first_event + l] = later + (l == 0 ? tied : tied * (count - l) / count);
     }
-    later += tied;
+    later = group->opens ? 0 : later + tied;
   }
   return sums;
 }
@@ -49,6 +55,7 @@ Vector RiskSets::accumulate(const Sums& at, const VectorView& values) const {
   Vector sums(length(order_));
   double earlier = 0;
   for (const Group& group : groups_) {
+    if (group.opens) earlier = 0;
     double own = earlier;
     const Index count = group.events();
     for (Index l = 0; l < count; ++l) {

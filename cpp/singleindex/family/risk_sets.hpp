@@ -7,8 +7,9 @@ namespace singleindex {
 // Right-censored times in order, with Efron's treatment of events that tie.
 class RiskSets {
  public:
-  // `events` holds 0 and 1.
-  RiskSets(const Vector& times, const Vector& events, Vector weights);
+  // `events` holds 0 and 1. With `strata`, a row is compared only with those of its own stratum;
+  // the baseline and the concordance are not for that case.
+  RiskSets(const Vector& times, const Vector& events, Vector weights, const Vector& strata = {});
 
   // The sums that Cox's likelihood needs at one predictor. Of d tied events, the l-th faces a risk
   // set from which a share l / d of each has gone.
@@ -45,6 +46,7 @@ class RiskSets {
     Index first, censored, end;
     Index first_event;  // Among all events.
     double time;
+    bool opens;  // Whether it is the first of its stratum.
 
     Index events() const { return censored - first; }
   };

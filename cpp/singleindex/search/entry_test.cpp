@@ -43,7 +43,11 @@ Problem for_testing(Problem problem, const Model& model, const TestOptions& opti
   problem.whitens = true;
   problem.family = problem.family->scoring();
   // An exposure or a control alone changes a count's variance, and not always as the family says.
-  const bool varies = model.last().size() > 0 || problem.family->traits().variance_power > 0;
+  // But a count that stops at one event also ends its exposure, so no weight may depend on that.
+  const auto y = problem.family->response().array();
+  const bool varies = problem.family->traits().variance_power > 0
+                          ? (y > 0 && y < y.maxCoeff()).any()
+                          : model.last().size() > 0;
   if (!options.variance_weights || !varies) return problem;
   // The residuals' size, as a line in the fitted mean. It does not depend on the candidate, so a
   // wrong line costs power and not validity.

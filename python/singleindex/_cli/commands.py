@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from argparse import Namespace
 from pathlib import Path
 
@@ -155,6 +156,10 @@ def predict(given: Namespace) -> None:
         if not fitted.traits.variance_power:
             raise ValueError("--exposure applies only to the Poisson and gamma losses.")
         further["exposure"] = needed([given.exposure])[given.exposure]
+    elif fitted.per_exposure:
+        warnings.warn(
+            "Predictions are for an exposure of 1. For totals, pass --exposure.", stacklevel=1
+        )
     results = table[[find_column(table, name) for name in given.keep]]
     results = results.assign(prediction=model.predict(X, **further))
     if hasattr(model, "classes_"):
@@ -164,5 +169,6 @@ def predict(given: Namespace) -> None:
     for at in given.time:
         results[f"survival at {at:g}"] = model.predict_survival(X, [at], **further)[:, 0]
     if fitted.inference is not None:
-        results[["mean_lower", "mean_upper"]] = model.predict_interval(X, **further)
+        of = "log_hazard" if fitted.baseline else "mean"
+        results[[f"{of}_lower", f"{of}_upper"]] = model.predict_interval(X, **further)
     write_table(results, given.out or sys.stdout)

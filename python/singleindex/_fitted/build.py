@@ -94,8 +94,14 @@ def _assemble(
     filled = sample.filled(curve.support) if np.isnan(raw).any() else raw
     x = filled - curve.centers
     z = x @ slopes
-    fitted, offset = link.evaluate(z, 0), sample.fixed_effects.offsets(curve.effects, sample.levels)
-    eta = fitted + problem.controls.values @ curve.control_coefs + offset
+    fitted, of_levels = link.evaluate(z, 0), curve.effects
+    eta = fitted + problem.controls.values @ curve.control_coefs
+    if problem.response.strata is not None:
+        # Predictions need one baseline, and so a hazard ratio for each stratum.
+        problem = replace(problem, response=replace(problem.response, strata=None))
+        of_levels = core.level_effects(problem.native(), eta)
+    offset = sample.fixed_effects.offsets(of_levels, sample.levels)
+    eta += offset
     compared = contrasts(raw, curve.centers, sample.layout, curve.support)
     if options.holds_ends and len(slopes):
         # A discrete column's next value is never a far cell.
@@ -104,7 +110,7 @@ def _assemble(
         link = core.with_held_ends(link, problem.native(), z, eta, margin)
     deviations = core.standardize(x, sample.weights)[2]
     z_factor = _sign(z, fitted, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
-    levels = level_effects(sample, problem, curve.effects, eta)
+    levels = level_effects(sample, problem, of_levels, eta)
     # Where a fit has taken the mean for a gap, so must its predictions.
     by_mean = filled is not raw and sample.completion is None
     bounds = (
@@ -140,6 +146,7 @@ def _assemble(
         codes=sample.matrix.codes.on_columns(sample.layout.owners(curve.support)),
         gaps=None if by_mean else _gap_model(sample, curve.support, filled),
         levels=levels,
+        per_exposure=sample.response.offset is not None,
     )
     shares = (sample.completion or sample).weights / len(z)
     if not model.traits.separable:

@@ -151,7 +151,7 @@ def infer(
         of_controls = replace(
             of_controls, stderr=stderr, identified=of_controls.identified & ~absorbed
         )
-    pvalues, joint_pvalues = _pvalues(effects, effect_errors, tested)
+    pvalues, joint_pvalues = _pvalues(kinds[-1], [effect_errors, *of_ratios][-1], tested)
     finer, root = _band(problem, fit, influence, undersmooth)
     link = Link.of(finer.native.link, z_factor, problem.y_center, problem.y_scale)
     root = root * _factors(finer, z_factor)

@@ -10,12 +10,10 @@ from .rows import Rows
 
 NO_STANDARD_ERRORS = (
     "A shrunken fit is biased on purpose and has no standard errors. For inference, fit "
-    "SingleIndexRegressor (or SingleIndexClassifier without cv)."
+    "without cross-validation."
 )
 _DRAWS = 4000
 _UNIFORM_GRID = 200
-# Stands in for a lower quantile of a positive amount that the residuals cannot resolve.
-_LEAST_RATIO = 1e-9
 
 
 def require_inference(model: FittedModel) -> Inference:
@@ -140,7 +138,10 @@ def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats
         errors = _finer_fit(model, z, rows)[1]
         reach = critical_value(model.inference, alpha) * _stderr(model, z, rows, errors)
     levels = alpha / 2, 1 - alpha / 2
-    lower, upper = (prediction + unit * model.residuals.quantile(along, level) for level in levels)
+    misses = np.array([model.residuals.quantile(along, level) for level in levels])
+    if model.traits.variance_power == 2:
+        misses = np.expm1(misses.clip(-30, 300))
+    lower, upper = prediction + unit * misses
     if not model.traits.variance_power:
         middle, reach = (lower + upper) / 2, np.hypot((upper - lower) / 2, reach)
         return model.mean(np.column_stack([middle - reach, middle + reach]))
@@ -151,8 +152,5 @@ def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats
             max=700
         )
     )
-    bounds[lower <= 0, 0] = (
-        0 if model.traits.variance_power == 1 else _LEAST_RATIO * prediction[lower <= 0]
-    )
-    bounds[upper <= 0, 1] = 0
+    bounds[np.column_stack([lower, upper]) <= 0] = 0
     return bounds.round() if model.residuals.whole and model.traits.variance_power == 1 else bounds

@@ -176,6 +176,7 @@ class FittedModel(Value):
     control_scales: Floats | None = None
     level: float = 0.5  # Of a quantile.
     baseline: Baseline | None = None
+    per_exposure: bool = False  # Whether it was fitted with one.
 
     @cached_property
     def layout(self) -> Layout:

@@ -52,5 +52,8 @@ def describe_misses(
 ) -> Residuals:
     """`free` is the share of each row's noise that its residual has kept."""
     along, unit = residual_scale(model, z, predictors)
-    found = _described(along, (y - model.mean(predictors)) / (unit * np.sqrt(free)), weights)
+    misses = (y - model.mean(predictors)) / unit
+    if model.traits.variance_power == 2:  # Only on the log scale does a spread keep y positive.
+        misses = np.log(y) - predictors
+    found = _described(along, misses / np.sqrt(free), weights)
     return replace(found, whole=bool(model.traits.variance_power and (y == y.round()).all()))

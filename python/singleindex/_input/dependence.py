@@ -8,6 +8,7 @@ import numpy as np
 from .._native import core
 from .._types import Floats, Integers
 from .matrix import Matrix
+from .response import Response
 from .time_order import count_distinct, is_series
 
 Detected = Literal["copies", "series", "copies in a series"]
@@ -82,7 +83,10 @@ def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
     return sums.T
 
 
-def detect_dependence(matrix: Matrix, rows: Integers, y: Floats, controls: Floats) -> Dependence:
+def detect_dependence(
+    matrix: Matrix, rows: Integers, response: Response, controls: Floats
+) -> Dependence:
+    y = response.outcome
     count = min(_COMPARED, matrix.shape[1])
     most = min(matrix.shape[1], _MOST_COLUMNS, _MOST_CELLS // len(rows))
     while True:
@@ -91,7 +95,7 @@ def detect_dependence(matrix: Matrix, rows: Integers, y: Floats, controls: Float
         if count >= most or 2 * np.count_nonzero(distinct**2 >= len(rows)) >= _COMPARED:
             break
         count = min(4 * count, most)
-    copies = core.find_copies(probe, y) if (distinct < len(y)).any() else None
+    copies = core.find_copies(probe, response.measured) if (distinct < len(y)).any() else None
     if copies and copies.in_response:
         first = np.unique(copies.labels, return_index=True)[1]
         if is_series(probe[first], y[first], controls[first]):

@@ -29,6 +29,7 @@ class Response:
     y: Floats  # For survival, 1 for an event and 0 for a censored row.
     offset: Floats | None = None  # The log of the exposure.
     times: Floats | None = None
+    strata: Floats | None = None  # Rows whose times are compared only with each other.
     classes: np.ndarray | None = None  # The two labels that y's 0 and 1 stand for.
 
     @property
@@ -36,9 +37,18 @@ class Response:
         """What says most of a row, for telling rows apart."""
         return self.y if self.times is None else self.times
 
+    @property
+    def outcome(self) -> Floats:
+        """What a series would show in. Follow-up shortens down a list of patients, and risk not."""
+        if self.times is None:
+            return self.y
+        family = core.make_family("cox", self.y, np.ones(len(self.y)), times=self.times)
+        return family.derivatives(0 * self.y).score
+
     def __getitem__(self, rows: Integers) -> "Response":
-        offset, times = (None if part is None else part[rows] for part in (self.offset, self.times))
-        return replace(self, y=self.y[rows], offset=offset, times=times)
+        parts = self.offset, self.times, self.strata
+        offset, times, strata = (None if part is None else part[rows] for part in parts)
+        return replace(self, y=self.y[rows], offset=offset, times=times, strata=strata)
 
 
 def read_vector(name: str, values: ArrayLike, length: int, warn: bool = False) -> np.ndarray:

@@ -315,9 +315,12 @@ def read_sample(
     matrix, layout = with_layout(matrix, rows, columns)
     design, levels = terms.design(inputs)
     require_independent(design, terms.labels(matrix.names))
+    if response.times is not None and levels.size:
+        # A hazard ratio for each of many levels would bias all the others.
+        response = replace(response, strata=max(levels.T, key=np.max).astype(np.float64))
     included = matrix.positions("include", include)
     dependence = _declared_dependence(cov_type, groups, length, rows) or detect_dependence(
-        matrix, rows, response.measured, np.hstack([design, levels])
+        matrix, rows, response, np.hstack([design, levels])
     )
     if groups is not None and inputs.size:
         require_unlike_groups(

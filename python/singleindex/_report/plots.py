@@ -62,7 +62,7 @@ def plot_link(
     adjusted = ", at average controls" if len(model.control_coefs) else ""
     ax.set(
         xlabel="Index" if upper > lower else "Index (no variable selected)",
-        ylabel=model.traits.mean_name + adjusted,
+        ylabel=model.traits.mean_name + " per unit of exposure" * model.per_exposure + adjusted,
     )
     ax.legend(frameon=False)
     return ax

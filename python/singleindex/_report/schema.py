@@ -118,6 +118,7 @@ _MODEL = Record(
     ),
     control_scales=Optional(Nullable(_NUMBERS)),
     level=Optional(_NUMBER),
+    per_exposure=Optional(Scalar(bool)),
     baseline=Optional(
         Nullable(Record(Baseline, times=_NUMBERS, hazards=_NUMBERS, events=_INTEGER))
     ),

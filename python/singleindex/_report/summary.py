@@ -210,11 +210,12 @@ def _facts(result: Result) -> list[tuple[str, str]]:
     model, findings = result.model, result.findings
     degree = len(model.link.coefs) - 1
     link = f"spline, {degree} df" if model.link.knots.size else f"degree {degree}"
+    link = "line, flat at the ends" if degree == 1 else link
     facts = [
         ("Observations", f"{model.n_samples:,}"),
         (model.traits.explained_name, f"{model.explained:.3f}"),
         ("Columns", f"{model.n_features:,}"),
-        ("Link", {0: "constant", 1: "linear"}.get(degree, link) if model.straight else link),
+        ("Link", {0: "constant", 1: "linear"}[degree] if model.straight else link),
         ("Selected", f"{len(model.variables):,}"),
         ("Standard errors", _COV_TYPES[model.inference.cov_type] if model.inference else "none"),
     ]

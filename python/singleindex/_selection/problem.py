@@ -78,7 +78,7 @@ class Problem:
         return float(np.log(np.average(self.response.y, weights=self.weights) or 1.0))
 
     def _family(self, y: Floats, weights: Floats, response: Response) -> core.Family:
-        offset, times = response.offset, response.times
+        offset, times, strata = response.offset, response.times, response.strata
         return core.make_family(
             self.loss.name,
             y,
@@ -86,6 +86,7 @@ class Problem:
             [] if offset is None else offset + (self.y_center - self._log_mean),
             [] if times is None else times,
             self.loss.level,
+            [] if strata is None else strata,
         )
 
     @cached_property
