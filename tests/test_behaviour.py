@@ -25,6 +25,7 @@ import singleindex
 from singleindex import (
     ForwardScreen,
     HermiteSieveRegressor,
+    MultiIndexRegressor,
     SingleIndexClassifier,
     SingleIndexRegressor,
     SingleIndexRegressorCV,
@@ -208,6 +209,8 @@ COLUMNS = [
     lambda rng, n: 1e9 + rng.integers(3, size=n),
 ]
 MODELS = [
+    MultiIndexRegressor(),
+    MultiIndexRegressor(cv=2),
     SingleIndexRegressor(),
     SingleIndexRegressor(loss="huber", cov_type="hac"),
     SingleIndexRegressor(include=[0], cov_type="classical"),

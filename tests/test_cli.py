@@ -166,3 +166,13 @@ def test_counts_quantiles_and_survival(table, run):
     assert "Hazard ratios" in run("fit b.csv days --event died --out b")
     found = pd.read_csv(io.StringIO(run("predict b/model.json b.csv --time 1")))
     assert np.corrcoef(found["survival at 1"], X["x2"])[0, 1] < -0.9
+
+
+def test_several_indices_and_classes(table, run):
+    X = table.filter(like="x")
+    X.assign(y=X.x0**2 + X.x1 + table.Yield / 100).to_csv("a.csv")
+    assert "Indices" in run("fit a.csv y --estimator multi --out a")
+    X.assign(y=pd.cut(X.x0 + X.x1 / 3, 3, labels=list("abc"))).to_csv("b.csv")
+    assert "MultiIndexClassifier" in run("fit b.csv y --out b")
+    found = pd.read_csv(io.StringIO(run("predict b/model.json b.csv")))
+    assert_allclose(found.filter(like="probability").sum(axis=1), 1)

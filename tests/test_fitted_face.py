@@ -157,7 +157,7 @@ def test_every_format_still_opens(version, name):
     model = from_json((SAVED / f"format_{version}_{name}.json").read_text())
     X = pd.DataFrame(expected["X"])
     extra = {"covariates": pd.DataFrame(expected["covariates"])} if "covariates" in expected else {}
-    predict = model.decision_function if name == "classifier" else model.predict
+    predict = getattr(model, "decision_function", model.predict)
     assert_allclose(predict(X, **extra), expected["predictions"], rtol=1e-12)
     for kind, bounds in expected["intervals"].items():
         assert_allclose(model.predict_interval(X, kind=kind, **extra), bounds, rtol=1e-9)

@@ -134,6 +134,6 @@ def test_what_is_declared_overrules_copies(robust):
 
 def test_folds_of_copies_keep_the_share_of_each_label():
     X, y = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 5
-    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), loss=Loss("log_loss", binary=True))
+    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), loss=Loss("log_loss", most_classes=2))
     for _, test in Problem.of(sample).folds(5, 0):
         assert (len(set(test % 50)), sample.y[test].sum()) == (10, 2)

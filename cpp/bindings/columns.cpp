@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "singleindex/columns/codes.hpp"
+#include "singleindex/columns/logarithm.hpp"
 #include "singleindex/columns/standardize.hpp"
 
 template <>
@@ -110,6 +111,20 @@ void bind_columns(py::module_& module) {
         }
         return std::pair(as_array(columns), Vector(Vector::Map(values.data(), length(values))));
       });
+  module.def(
+      "logarithm",
+      [](const VectorView& x, double sign, double shift, double floor, int derivative) {
+        return Logarithm{sign, shift, floor}.evaluate(x, derivative);
+      },
+      "x"_a, "sign"_a, "shift"_a, "floor"_a, "derivative"_a);
+  module.def(
+      "find_logarithm",
+      [](const VectorView& values) -> std::optional<std::tuple<double, double, double>> {
+        const std::optional<Logarithm> found = find_logarithm(values);
+        if (!found) return {};
+        return std::tuple(found->sign, found->shift, found->floor);
+      },
+      "values"_a);
   module.def("is_customary_code", is_customary_code, "value"_a);
 }
 

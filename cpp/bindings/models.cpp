@@ -123,9 +123,15 @@ void bind_fit(py::module_& module) {
 
   py::class_<Jacobian>(module, "Jacobian", py::module_local())
       .def_readonly("values", &Jacobian::values)
-      .def_readonly("slope", &Jacobian::slope)
-      .def_property_readonly("tangent_basis",
-                             [](const Jacobian& all) { return all.tangent_bases.back(); });
+      .def_readonly("tangent_bases", &Jacobian::tangent_bases);
+
+  py::class_<Term>(module, "Term", py::module_local())
+      .def_property_readonly("columns", &Term::columns)
+      .def_readonly("theta", &Term::theta)
+      .def_readonly("link", &Term::link)
+      .def_readonly("z", &Term::z)
+      .def_property_readonly("slope", &Term::slope)
+      .def_property_readonly("straight", [](const Term& term) { return term.shape.straight(); });
 
   bind_record<RefineOptions>(module, "RefineOptions",
                              Field{"lowest_degree", &RefineOptions::lowest_degree},
@@ -137,15 +143,11 @@ void bind_fit(py::module_& module) {
                              Field{"move_index", &RefineOptions::move_index});
   py::class_<Fit>(module, "Fit", py::module_local())
       .def_property_readonly("family", [](const Fit& fit) { return fit.problem.family; })
-      .def_property_readonly("theta", [](const Fit& fit) { return fit.model.last().theta; })
-      .def_property_readonly("link", [](const Fit& fit) { return fit.model.last().link; })
-      .def_property_readonly("z", [](const Fit& fit) { return fit.model.last().z; })
+      .def_property_readonly("terms", [](const Fit& fit) { return fit.model.terms; })
       .def_property_readonly("control_coefs",
                              [](const Fit& fit) { return fit.model.control_coefs; })
       .def_property_readonly("effects", [](const Fit& fit) { return fit.model.effects; })
       .def_property_readonly("eta", [](const Fit& fit) { return fit.model.eta; })
-      .def_property_readonly("straight",
-                             [](const Fit& fit) { return fit.model.last().shape.straight(); })
       .def_property_readonly("stop", [](const Fit& fit) { return fit.model.stop; })
       .def(
           "jacobian", [](const Fit& fit) { return Jacobian(fit.problem, fit.model); }, WithoutGil())
@@ -166,11 +168,18 @@ void bind_fit(py::module_& module) {
   module.def(
       "refine",
       [](const Problem& problem, const MatrixView& x, const Vector& theta,
-         const RefineOptions& options, const Indices& widths) {
+         const RefineOptions& options, const Indices& widths, const std::vector<Indices>& members) {
         require(x.rows() == problem.rows(), "there must be one response for each row");
-        return refine(problem, variables_of(x, widths), theta, options);
+        const Variables all = variables_of(x, widths);
+        std::vector<Variables> indices(members.size());
+        for (Index t = 0; t < length(members); ++t) {
+          for (const Index position : members[t]) indices[t].push_back(all.at(position));
+        }
+        return refine(problem, members.empty() ? std::vector<Variables>{all} : indices, theta,
+                      options);
       },
-      "problem"_a, "x"_a, "theta"_a, "options"_a, "widths"_a = Indices(), WithoutGil());
+      "problem"_a, "x"_a, "theta"_a, "options"_a, "widths"_a = Indices(), "members"_a = py::list(),
+      WithoutGil());
 }
 
 void bind_gaps(py::module_& module) {

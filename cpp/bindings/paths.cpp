@@ -2,6 +2,7 @@
 
 #include "record.hpp"
 #include "singleindex/penalized/path.hpp"
+#include "singleindex/penalized/smooth.hpp"
 
 namespace singleindex::bindings {
 
@@ -29,6 +30,15 @@ void bind_paths(py::module_& module) {
       .def_readonly("control_coefs", &PathPoint::control_coefs)
       .def_readonly("effects", &PathPoint::effects)
       .def_readonly("converged", &PathPoint::converged);
+
+  py::class_<SmoothFit>(module, "SmoothFit", py::module_local())
+      .def(py::init([](const Problem& problem, const MatrixView& x, const Indices& widths) {
+             require(x.rows() == problem.rows(), "there must be one response for each row");
+             const ReleasedGil released;
+             return SmoothFit(problem, variables_of(x, widths));
+           }),
+           "problem"_a, "x"_a, "widths"_a)
+      .def("averaged", &SmoothFit::averaged, "weights"_a, WithoutGil());
 
   module.def(
       "penalized_path",

@@ -1,6 +1,7 @@
 #include "record.hpp"
 #include "singleindex/search/confounders.hpp"
 #include "singleindex/search/entry_test.hpp"
+#include "singleindex/search/indices.hpp"
 #include "singleindex/search/line.hpp"
 #include "singleindex/search/permutation.hpp"
 #include "singleindex/search/ranks.hpp"
@@ -55,6 +56,13 @@ void bind_searches(py::module_& module) {
       "source"_a, "problem"_a, "options"_a, WithoutGil());
   module.def("confirm", confirm, "source"_a, "problem"_a, "options"_a, "columns"_a, "theta"_a,
              "degree"_a, WithoutGil());
+  py::class_<IndicesResult>(module, "IndicesResult", py::module_local())
+      .def_readonly("fit", &IndicesResult::fit)
+      .def_readonly("logged", &IndicesResult::logged)
+      .def_readonly("capped", &IndicesResult::capped);
+  module.def("further_indices", further_indices, "source"_a, "first"_a, "options"_a, "links"_a,
+             "count"_a, WithoutGil());
+
   bind_record<TestOptions>(module, "TestOptions",
                            Field{"critical_value", &TestOptions::critical_value},
                            Field{"permutation_test", &TestOptions::permutation_test},

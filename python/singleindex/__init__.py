@@ -5,6 +5,7 @@ from ._errors import SearchLimitWarning
 from ._estimators.classifier import SingleIndexClassifier
 from ._estimators.features import HermiteFeatures
 from ._estimators.loading import from_json
+from ._estimators.multi import MultiIndexClassifier, MultiIndexRegressor
 from ._estimators.path import PenalizedPath, penalized_path
 from ._estimators.regressor import SingleIndexRegressor
 from ._estimators.regressor_cv import SingleIndexRegressorCV
@@ -29,6 +30,8 @@ __all__ = [
     "ForwardScreen",
     "HermiteFeatures",
     "HermiteSieveRegressor",
+    "MultiIndexClassifier",
+    "MultiIndexRegressor",
     "PenalizedPath",
     "PenaltyPath",
     "SearchLimitWarning",

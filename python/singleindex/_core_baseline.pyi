@@ -21,6 +21,7 @@ __all__: list[str] = [
     "Family",
     "Fit",
     "FixedEffects",
+    "IndicesResult",
     "Jacobian",
     "LeverageQuery",
     "Link",
@@ -40,6 +41,7 @@ __all__: list[str] = [
     "SearchResult",
     "SearchStop",
     "SketchQuery",
+    "SmoothFit",
     "Source",
     "Step",
     "Stop",
@@ -47,6 +49,7 @@ __all__: list[str] = [
     "TensorQuery",
     "TensorScreenOptions",
     "TensorScreenResult",
+    "Term",
     "TestOptions",
     "Traits",
     "WhitenedVariance",
@@ -60,14 +63,17 @@ __all__: list[str] = [
     "fill_gaps",
     "find_confounders",
     "find_copies",
+    "find_logarithm",
     "fit_gaps",
     "fit_line",
+    "further_indices",
     "independent_rows",
     "index_search",
     "inverse_root",
     "is_customary_code",
     "level_effects",
     "linearity_pvalue",
+    "logarithm",
     "make_family",
     "masked_columns",
     "normal_scores",
@@ -549,11 +555,25 @@ class Stop:
 
 class Jacobian:
     @property
-    def slope(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-    @property
-    def tangent_basis(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def tangent_bases(
+        self,
+    ) -> list[typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]]: ...
     @property
     def values(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+
+class Term:
+    @property
+    def columns(self) -> list[int]: ...
+    @property
+    def link(self) -> Link: ...
+    @property
+    def slope(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def straight(self) -> bool: ...
+    @property
+    def theta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def z(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class RefineOptions:
     def __init__(
@@ -601,15 +621,9 @@ class Fit:
     @property
     def family(self) -> Family: ...
     @property
-    def link(self) -> Link: ...
-    @property
     def stop(self) -> Stop: ...
     @property
-    def straight(self) -> bool: ...
-    @property
-    def theta(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-    @property
-    def z(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    def terms(self) -> list[Term]: ...
 
 class SearchOptions:
     def __init__(
@@ -746,6 +760,14 @@ class TensorScreenResult(ScreenResult):
     @property
     def first_gains(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
+class IndicesResult:
+    @property
+    def capped(self) -> bool: ...
+    @property
+    def fit(self) -> Fit: ...
+    @property
+    def logged(self) -> list[int]: ...
+
 class TestOptions:
     def __init__(
         self,
@@ -876,6 +898,17 @@ class PathPoint:
     @property
     def link(self) -> Link: ...
 
+class SmoothFit:
+    def __init__(
+        self,
+        problem: Problem,
+        x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
+        widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    ) -> None: ...
+    def averaged(
+        self, weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
+    ) -> Fit: ...
+
 def arranged_columns(
     parts: collections.abc.Sequence[Columns],
     sources: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
@@ -975,6 +1008,9 @@ def find_copies(
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     y: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> Copies | None: ...
+def find_logarithm(
+    values: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+) -> tuple[float, float, float] | None: ...
 def fit_gaps(
     x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
@@ -989,6 +1025,13 @@ def fit_line(
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = [],
 ) -> Fit: ...
+def further_indices(
+    source: Source,
+    first: Fit,
+    options: SearchOptions,
+    links: RefineOptions,
+    count: typing.SupportsInt | typing.SupportsIndex,
+) -> IndicesResult: ...
 def independent_rows() -> Dependence: ...
 def index_search(source: Source, problem: Problem, options: SearchOptions) -> SearchResult: ...
 def inverse_root(
@@ -1000,6 +1043,13 @@ def level_effects(
     problem: Problem, offset: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 def linearity_pvalue(line: Fit, curve: Fit) -> float: ...
+def logarithm(
+    x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    sign: typing.SupportsFloat | typing.SupportsIndex,
+    shift: typing.SupportsFloat | typing.SupportsIndex,
+    floor: typing.SupportsFloat | typing.SupportsIndex,
+    derivative: typing.SupportsInt | typing.SupportsIndex,
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 def make_family(
     name: str,
     response: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
@@ -1030,6 +1080,9 @@ def refine(
     theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     options: RefineOptions,
     widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = [],
+    members: collections.abc.Sequence[
+        collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+    ] = [],
 ) -> Fit: ...
 def rows_in_periods(
     periods: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],

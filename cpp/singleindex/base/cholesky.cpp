@@ -52,6 +52,19 @@ Vector Cholesky::unwhiten(Vector coordinates) const {
   return coordinates;
 }
 
+// Columns of the inverse of L begin with zeros, which solving in blocks passes over.
+Vector inverse_diagonal(const Matrix& lower) {
+  constexpr Index kBlock = 48;
+  Vector diagonal(lower.rows());
+  for (Index first = 0; first < lower.rows(); first += kBlock) {
+    const Index rest = lower.rows() - first, width = std::min(kBlock, rest);
+    Matrix columns = Matrix::Identity(rest, width);
+    lower.bottomRightCorner(rest, rest).triangularView<Eigen::Lower>().solveInPlace(columns);
+    diagonal.segment(first, width) = columns.colwise().squaredNorm();
+  }
+  return diagonal;
+}
+
 bool orthonormalize(const MatrixView& basis, Eigen::Ref<Vector> column, Vector* removed) {
   const double original = column.squaredNorm();
   Vector coordinates = Vector::Zero(basis.cols() + 1);

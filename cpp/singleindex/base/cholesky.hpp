@@ -28,6 +28,9 @@ class Cholesky {
   Vector inverse_diagonal_;
 };
 
+// The diagonal of (LL')^-1, for the lower triangle L of this matrix.
+Vector inverse_diagonal(const Matrix& lower);
+
 // Removes from `column` its part in the span of the orthonormal `basis` and scales it to unit
 // norm. If nothing but rounding error is left, zeroes it and returns false. `removed`, if given,
 // receives the coordinates in the basis followed by the norm that was left.

@@ -25,6 +25,12 @@ class Offset final : public Family {
     return inner_->coupling(eta + offset_, columns);
   }
   SharedFamily scoring() const override { return with_offset(inner_->scoring(), offset_); }
+  SearchResponse for_search(const Vector& eta) const override {
+    SearchResponse own = inner_->for_search(eta + offset_);
+    // Labels cannot be taken net of an offset, but their scores are.
+    if (own.values != inner_->response()) return own;
+    return {derivatives(eta).score, false};
+  }
   double start() const override { return inner_->start() - weights().dot(offset_) / rows(); }
   double misfit(double total) const override { return inner_->misfit(total); }
   double dispersion(double total) const override { return inner_->dispersion(total); }

@@ -66,8 +66,8 @@ Link cap_predictor(const Problem& problem, const Model& model) {
   Link link = model.last().link;
   if (!std::isfinite(problem.family->predictor_bound())) return link;
   constexpr Index kPoints = 2048;
-  const double bound =
-      problem.family->predictor_bound() + model.controls_part(problem).lpNorm<Eigen::Infinity>();
+  const Vector rest = model.eta - link.evaluate(model.last().z);
+  const double bound = problem.family->predictor_bound() + rest.lpNorm<Eigen::Infinity>();
   const Interval far =
       Interval{model.last().z.minCoeff(), model.last().z.maxCoeff()}.widened(kReach);
   const Vector z = Vector::LinSpaced(kPoints, std::max(link.held.lower, far.lower),

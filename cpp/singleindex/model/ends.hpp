@@ -14,7 +14,7 @@ Link with_tangent_ends(Link link, const Vector& z);
 Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Vector& eta,
                     double margin);
 
-// The link, held at each end from where it passes the family's bound on the predictor. Rows
+// The last link, held at each end from where it passes the family's bound on the predictor. Rows
 // there all have one label, so nothing else stops a polynomial from reaching log-odds of hundreds.
 Link cap_predictor(const Problem& problem, const Model& model);
 

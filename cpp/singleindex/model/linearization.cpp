@@ -75,10 +75,13 @@ std::vector<Vector> Linearization::index_steps(const Vector& step) const {
   return changes;
 }
 
-Vector Linearization::wald(const Term& term, double dispersion) const {
-  const Matrix& basis = jacobian.tangent_bases.back();
+Vector Linearization::wald(const Term& term, Index t, double dispersion) const {
+  const Matrix& basis = jacobian.tangent_bases[t];
+  Index start = jacobian.values.cols();
+  for (Index k = t; k < length(jacobian.tangent_bases); ++k)
+    start -= jacobian.tangent_bases[k].cols();
   Matrix effects = Matrix::Zero(jacobian.values.cols(), term.width());
-  effects.bottomRows(basis.cols()) = basis.transpose();
+  effects.middleRows(start, basis.cols()) = basis.transpose();
   effects = factor.whiten(std::move(effects));
   Vector statistics(term.size());
   for (Index j = 0, first = 0; j < term.size(); first += term.variables[j++].width()) {
@@ -91,8 +94,7 @@ Vector Linearization::wald(const Term& term, double dispersion) const {
   return statistics;
 }
 
-Linearization::Extension Linearization::extension(const MatrixView& x) const {
-  Matrix u = jacobian.slope.asDiagonal() * x;
+Linearization::Extension Linearization::beside(Matrix u) const {
   working.weigh(u);
   const Matrix inside = factor.whiten(cross(jacobian.values, u)), whole = gram(u);
   const Cholesky outside(whole - gram(inside), whole.diagonal());

@@ -23,8 +23,8 @@ struct Linearization {
 
   // The change in each term's theta, from the coordinates of a step.
   std::vector<Vector> index_steps(const Vector& step) const;
-  // Wald's statistic for each variable of the last term, on one degree of freedom.
-  Vector wald(const Term& term, double dispersion) const;
+  // Wald's statistic for each variable of the model's term t, on one degree of freedom.
+  Vector wald(const Term& term, Index t, double dispersion) const;
   // One Gauss-Newton step with these columns joining the last term's index.
   struct Extension {
     Vector coefs;
@@ -32,7 +32,9 @@ struct Linearization {
     Index rank;
     Vector step;  // The coordinates of the step in the model's own parameters.
   };
-  Extension extension(const MatrixView& x) const;
+  Extension extension(const MatrixView& x) const { return beside(jacobian.slope.asDiagonal() * x); }
+  // The same with these columns added to the predictor.
+  Extension beside(Matrix u) const;
 
   // The part of a weighed vector that is orthogonal to the Jacobian.
   Vector outside(const Vector& weighed) const;

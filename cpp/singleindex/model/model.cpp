@@ -1,6 +1,7 @@
 #include "singleindex/model/model.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "singleindex/base/cross.hpp"
 #include "singleindex/model/linearization.hpp"
@@ -94,6 +95,34 @@ Vector Model::controls_part(const Problem& problem) const {
   Vector part = problem.controls * control_coefs;
   if (problem.absorbed) part += problem.absorbed->predict(effects);
   return part;
+}
+
+Model Model::with_last(Index t) const {
+  Model model = *this;
+  std::rotate(model.terms.begin() + t, model.terms.begin() + t + 1, model.terms.end());
+  return model;
+}
+
+Variables Model::variables() const {
+  std::map<Index, Variable> distinct;
+  for (const Term& term : terms) {
+    for (const Variable& variable : term.variables) distinct.emplace(variable.column, variable);
+  }
+  Variables all;
+  for (const auto& [column, variable] : distinct) all.push_back(variable);
+  return all;
+}
+
+Indices Model::columns() const {
+  Indices all;
+  for (const Variable& variable : variables()) all.push_back(variable.column);
+  return all;
+}
+
+Vector Model::curves() const {
+  Vector sum = Vector::Zero(last().z.size());
+  for (const Term& term : terms) sum += term.link.evaluate(term.z);
+  return sum;
 }
 
 Index Model::linear_size() const {

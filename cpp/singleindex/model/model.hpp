@@ -28,6 +28,11 @@ struct Term {
   // `direction` has any length. Without variables the link is a constant.
   Term(Variables members, const Vector& direction, const Shape& link_shape, Index rows);
 
+  // The same index, with a link that is still to be fitted.
+  Term with_shape(const Shape& link_shape) const {
+    return {variables, theta, link_shape, z.size()};
+  }
+
   Index size() const { return length(variables); }
   Index width() const { return theta.size(); }
   Indices columns() const;
@@ -78,6 +83,13 @@ struct Model {
   Linearization linearize(const Problem& problem) const;
 
   const Term& last() const { return terms.back(); }
+  // The same model with term t moved to the end.
+  Model with_last(Index t) const;
+  // Those of all the terms, once each, by ascending column.
+  Variables variables() const;
+  Indices columns() const;
+  // The sum of the terms.
+  Vector curves() const;
   // The part of eta that the controls and the fixed effects make.
   Vector controls_part(const Problem& problem) const;
 

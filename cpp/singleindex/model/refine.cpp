@@ -140,9 +140,16 @@ Shape choose_shape(const Problem& problem, const Model& current, const RefineOpt
   return best;
 }
 
-Model with_shape(const Problem& problem, const Model& model, const Shape& shape) {
-  const Term& term = model.last();
-  return model.with(problem, Term(term.variables, term.theta, shape, problem.rows()));
+// Given the other terms as they are.
+Shape choose_shape(const Problem& problem, const Model& model, Index t,
+                   const RefineOptions& options) {
+  const Term& term = model.terms[t];
+  if (term.size() == 0) return term.shape;
+  if (length(model.terms) == 1) return choose_shape(problem, model, options);
+  const Vector others = model.curves() - term.link.evaluate(term.z);
+  Problem rest = problem;
+  rest.family = with_offset(problem.family, others);
+  return choose_shape(rest, Model{{term}, model.control_coefs, model.eta - others}, options);
 }
 
 class Refiner {
@@ -150,15 +157,12 @@ class Refiner {
   Refiner(Problem problem, const RefineOptions& options)
       : problem_(std::move(problem)), options_(options) {}
 
-  Fit run(const Variables& variables, const Vector& theta) {
-    const Shape start{
-        std::clamp(options_.start_degree, options_.lowest_degree, options_.highest_degree),
-        options_.polynomial_tails ? Tails::kPolynomial : Tails::kFenced, options_.only_degrees};
-    Model model =
-        alternate(Model::fit(problem_, {Term(variables, theta, start, problem_.rows())},
-                             Vector::Constant(problem_.rows(), problem_.family->start())));
-    const bool is_line = model.last().shape.straight();
-    if (options_.move_index && options_.lowest_degree == 1 && theta.size() > 1 && !is_line) {
+  Fit run(Model model) {
+    model = alternate(std::move(model));
+    const Variables variables = model.last().variables;
+    const bool rivalled =
+        length(model.terms) == 1 && model.last().width() > 1 && !model.last().shape.straight();
+    if (options_.move_index && options_.lowest_degree == 1 && rivalled) {
       const Vector direction = linear_direction(problem_, variables, model.eta);
       Model line = model.with(problem_,
                               Term(variables, direction, {1, Tails::kPolynomial}, problem_.rows()));
@@ -166,10 +170,10 @@ class Refiner {
           criterion(problem_, model.last(), model.eta, options_))
         model = alternate(std::move(line));
     }
-    if (!options_.polynomial_tails) {
-      Term& term = model.terms.back();
+    for (Index t = 0; t < length(model.terms) && !options_.polynomial_tails; ++t) {
+      Term& term = model.terms[t];
       term.link = with_tangent_ends(term.link, term.z);
-      if (term.link.degree() > 1) term.link = cap_predictor(problem_, model);
+      if (term.link.degree() > 1) term.link = cap_predictor(problem_, model.with_last(t));
     }
     return {std::move(problem_), std::move(model)};
   }
@@ -179,11 +183,14 @@ class Refiner {
     for (int round = 0; round < kMaxRounds; ++round) {
       const SharedFamily rescaled = problem_.family->rescaled(model.eta);
       if (rescaled) problem_.family = rescaled;
-      const Shape& current = model.last().shape;
-      const Shape shape =
-          model.last().size() > 0 ? choose_shape(problem_, model, options_) : current;
-      if (round > 0 && shape == current && !rescaled) break;
-      model = with_shape(problem_, model, shape);
+      std::vector<Term> terms;
+      bool changed = round == 0 || rescaled;
+      for (Index t = 0; t < length(model.terms); ++t) {
+        terms.push_back(model.terms[t].with_shape(choose_shape(problem_, model, t, options_)));
+        changed = changed || !(terms[t].shape == model.terms[t].shape);
+      }
+      if (!changed) break;
+      model = Model::fit(problem_, std::move(terms), model.eta);
       if (options_.move_index) model = model.refit(problem_, kMaxSteps);
     }
     return model;
@@ -195,29 +202,48 @@ class Refiner {
 
 }  // namespace
 
-Fit refine(Problem problem, const Variables& variables, const Vector& theta,
-           const RefineOptions& options) {
+Fit refine(Problem problem, const Model& start, const RefineOptions& options) {
   require(1 <= options.lowest_degree && options.lowest_degree <= options.highest_degree,
           "the range of degrees is empty");
-  return Refiner(std::move(problem), options).run(variables, theta);
+  return Refiner(std::move(problem), options).run(start);
+}
+
+Fit refine(Problem problem, const std::vector<Variables>& indices, const Vector& theta,
+           const RefineOptions& options) {
+  const Shape shape{
+      std::min(std::max(options.start_degree, options.lowest_degree), options.highest_degree),
+      options.polynomial_tails ? Tails::kPolynomial : Tails::kFenced, options.only_degrees};
+  std::vector<Term> terms;
+  Index first = 0;
+  for (const Variables& variables : indices) {
+    require(first + width_of(variables) <= theta.size(), "theta must match the variables");
+    terms.emplace_back(variables, theta.segment(first, width_of(variables)), shape, problem.rows());
+    first += terms.back().width();
+  }
+  require(!terms.empty() && first == theta.size(), "theta must match the variables");
+  const Vector eta = Vector::Constant(problem.rows(), problem.family->start());
+  const Model start = Model::fit(problem, std::move(terms), eta);
+  return refine(std::move(problem), start, options);
 }
 
 Fit undersmoothed(Fit fit, Index most_spline_freedom) {
-  const Term& term = fit.model.last();
-  Shape shape{term.shape.degree, term.shape.tails, {}, term.shape.spline};
-  // A line or parabola gets two more degrees, because an odd or even link gains only from every
-  // second. A link that needed more may have a kink, whose bias falls slowly.
-  const Index doubled = std::min(2 * shape.degree + 4, most_spline_freedom);
-  shape.spline = shape.spline || (shape.degree > 2 && doubled > shape.degree + 2);
-  shape.degree = std::max(shape.degree + 2, shape.spline ? doubled : 0);
-  // Where the mean saturates, the data do not pin down a polynomial's tail at all.
-  const bool saturates = std::isfinite(fit.problem.family->predictor_bound());
-  if (shape.tails == Tails::kPolynomial && (saturates || shape.spline))
-    shape.tails = Tails::kLinear;
-  fit.model = with_shape(fit.problem, fit.model, shape);
-  // The predictor is not capped: intervals come from this link, and must reach any true odds.
-  Term& finer = fit.model.terms.back();
-  finer.link = with_tangent_ends(finer.link, finer.z);
+  std::vector<Term> terms;
+  for (const Term& term : fit.model.terms) {
+    Shape shape{term.shape.degree, term.shape.tails, {}, term.shape.spline};
+    // A line or parabola gets two more degrees, because an odd or even link gains only from every
+    // second. A link that needed more may have a kink, whose bias falls slowly.
+    const Index doubled = std::min(2 * shape.degree + 4, most_spline_freedom);
+    shape.spline = shape.spline || (shape.degree > 2 && doubled > shape.degree + 2);
+    shape.degree = std::max(shape.degree + 2, shape.spline ? doubled : 0);
+    // Where the mean saturates, the data do not pin down a polynomial's tail at all.
+    const bool saturates = std::isfinite(fit.problem.family->predictor_bound());
+    if (shape.tails == Tails::kPolynomial && (saturates || shape.spline))
+      shape.tails = Tails::kLinear;
+    terms.push_back(term.with_shape(shape));
+  }
+  fit.model = Model::fit(fit.problem, std::move(terms), fit.model.eta);
+  // The predictor is not capped: intervals come from these links, and must reach any true odds.
+  for (Term& finer : fit.model.terms) finer.link = with_tangent_ends(finer.link, finer.z);
   return fit;
 }
 

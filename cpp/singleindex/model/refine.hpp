@@ -23,12 +23,18 @@ struct Fit {
   Model model;
 };
 
-// Alternates Gauss-Newton on the index with choosing the link's degree and tails by BIC. The line,
-// with its own theta, is always a candidate.
-Fit refine(Problem problem, const Variables& variables, const Vector& theta,
+// Alternates Gauss-Newton on the indices with choosing each link's degree and tails by BIC. For a
+// single index the line, with its own theta, is always a candidate.
+Fit refine(Problem problem, const Model& start, const RefineOptions& options);
+// From the variables of each index, and their thetas end to end.
+Fit refine(Problem problem, const std::vector<Variables>& indices, const Vector& theta,
            const RefineOptions& options);
+inline Fit refine(Problem problem, const Variables& variables, const Vector& theta,
+                  const RefineOptions& options) {
+  return refine(std::move(problem), std::vector<Variables>{variables}, theta, options);
+}
 
-// The same index with a more flexible link. The one that predicts best leaves a bias as large as
+// The same indices with more flexible links. A link that predicts best leaves a bias as large as
 // the noise, and intervals need it smaller.
 Fit undersmoothed(Fit fit, Index most_spline_freedom);
 

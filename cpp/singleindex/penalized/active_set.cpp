@@ -172,6 +172,10 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
   if (size() == 0) return true;
   pulls_ = cross(design_.leftCols(size()), residual());
   Iterate old{coefs_, pulls_}, older = old;
+  // Under a ridge alone, Newton's step is the answer, and is always taken.
+  const bool smooth = std::all_of(penalties.begin(), penalties.end(),
+                                  [](const Penalty& own) { return own.level == 0; });
+  const bool had_start = !coefs_.isZero(0);
   for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
     double worst = 0;
     Index active = 0;
@@ -179,11 +183,12 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
       worst = std::max(worst, penalties[j].violation(coefs_[j], pulls_[j]));
       active += coefs_[j] != 0;
     }
-    if (worst <= tolerance) return true;
+    if (worst <= tolerance && !(smooth && sweeps < 2 - had_start)) return true;
     context.poll();
     // Sweep until the sweeps have cost about as much as a factorisation would.
     const Index order = std::min(active, target_.size());
-    if (0 < order && order <= kMaxGram && ++since_newton > 4 + order / (has_gram() ? 5 : 20)) {
+    if (0 < order && order <= kMaxGram &&
+        ++since_newton > (smooth ? 0 : 4 + order / (has_gram() ? 5 : 20))) {
       for (int step = 0; step < kMaxNewtonSteps && newton_step(penalties); ++step) context.poll();
       since_newton = 0;
     }

@@ -72,12 +72,12 @@ class Predictor {
 Confounders find_confounders(const Source& source, const Fit& fit, double critical_value,
                              Index most_columns) {
   const Problem& problem = fit.problem;
-  const Term& term = fit.model.last();
+  const Variables variables = fit.model.variables();
   const Vector& root = problem.family->root_weights();
   const Index count = problem.controls.cols();
-  Matrix terms(problem.rows(), count + 1 + term.width());
+  Matrix terms(problem.rows(), count + 1 + width_of(variables));
   terms.leftCols(count + 1) << problem.controls, Vector::Ones(problem.rows());
-  write_values(term.variables, terms.rightCols(term.width()));
+  write_values(variables, terms.rightCols(width_of(variables)));
   const auto weigh = [&](Matrix& columns) {
     columns.array().colwise() *= root.array();
     if (problem.absorbed) Demeaning(problem.absorbed, root, kExactFit).residualize(columns);

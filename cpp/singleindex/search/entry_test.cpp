@@ -15,12 +15,6 @@ bool settles(double statistic, const TestOptions& options) {
   return options.critical_value > 0 && statistic >= options.critical_value;
 }
 
-// The statistic of a category or a curve, as that of a line which has all of the level.
-double on_one_line(double value, Freedom freedom) {
-  return on_one_freedom(value, freedom.total()) +
-         2 * freedom.bends * std::log(tuning::kDegreeShare);
-}
-
 // For a variable with most of its spread in one unit. That unit's residual is the k-th largest with
 // chance 1 / n, and charging k² / n keeps the sum over k near that. The other units' correlation is
 // independent evidence.
@@ -38,6 +32,11 @@ double single_unit_pvalue(const Vector& a, const Vector& b, const Vector& residu
 }
 
 }  // namespace
+
+double on_one_line(double value, Freedom freedom) {
+  return on_one_freedom(value, freedom.total()) +
+         2 * freedom.bends * std::log(tuning::kDegreeShare);
+}
 
 Problem for_testing(Problem problem, const Model& model, const TestOptions& options) {
   problem.whitens = true;
@@ -258,9 +257,35 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
 }
 
 Vector test_statistics(const Fit& fit, const TestOptions& options) {
-  Vector statistics(fit.model.last().size());
+  const auto& [problem, model] = fit;
+  const Indices columns = model.columns();
+  Vector statistics(length(columns));
   for (Index j = 0; j < statistics.size(); ++j) {
-    statistics[j] = evidence_for(fit.problem, fit.model, j, options).statistic;
+    const auto position = [&](const Term& term) {
+      const Indices own = term.columns();
+      return std::find(own.begin(), own.end(), columns[j]) - own.begin();
+    };
+    const auto holds = [&](const Term& term) { return position(term) < term.size(); };
+    const auto first = [&](const Model& of) {
+      return std::find_if(of.terms.begin(), of.terms.end(), holds) - of.terms.begin();
+    };
+    Model rest = model.with_last(first(model));
+    if (std::count_if(model.terms.begin(), model.terms.end(), holds) == 1) {
+      statistics[j] = evidence_for(problem, rest, position(rest.last()), options).statistic;
+      continue;
+    }
+    // It leaves every index at once.
+    Index freedom = 0;
+    while (first(rest) < length(rest.terms)) {
+      rest = rest.with_last(first(rest));
+      const Term& term = rest.last();
+      freedom +=
+          term.variables[position(term)].width() + (term.size() == 1) * (term.link.degree() - 1);
+      rest = rest.drop(problem, position(term), term.shape);
+    }
+    rest = rest.refit(problem, tuning::kSteps);
+    statistics[j] = on_one_freedom(
+        EntryTest(problem, rest, options).t_statistic(model.eta - rest.eta), freedom);
   }
   return statistics;
 }

@@ -44,6 +44,9 @@ struct Freedom {
   Index total() const { return 1 + levels + bends; }
 };
 
+// The statistic of a category or a curve, as that of a line which has all of the level.
+double on_one_line(double value, Freedom freedom);
+
 // Judges variables that a fitted model lacks, each by its own score. The rows are whitened by the
 // model's residuals, and scores are pooled over the units of the problem's Dependence.
 //
@@ -97,7 +100,7 @@ class EntryTest {
 Evidence evidence_for(const Problem& problem, const Model& model, Index position,
                       const TestOptions& options);
 
-// The statistic of each variable, given the others.
+// The statistic of each variable, given the others, by ascending column.
 Vector test_statistics(const Fit& fit, const TestOptions& options);
 
 }  // namespace singleindex

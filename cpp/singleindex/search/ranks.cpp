@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "singleindex/columns/standardize.hpp"
+#include "singleindex/search/tuning.hpp"
 
 namespace singleindex {
 namespace {
@@ -62,6 +63,13 @@ Vector normal_scores(const Vector& values, const Vector& weights) {
     below += tied;
   }
   return standardized(std::move(scores), weights);
+}
+
+double normality(const Vector& values, const Vector& weights) {
+  const Interval limits = central_range(values, tuning::kWinsorizedShare);
+  const Vector central =
+      standardized(values.cwiseMax(limits.lower).cwiseMin(limits.upper), weights);
+  return weights.dot(central.cwiseProduct(normal_scores(values, weights))) / values.size();
 }
 
 }  // namespace singleindex

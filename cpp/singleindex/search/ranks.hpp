@@ -27,6 +27,9 @@ class TieCorrection {
   double k_ = 1;
 };
 
+// The correlation of the values, with their tails winsorised, and their normal scores.
+double normality(const Vector& values, const Vector& weights);
+
 // With weighted mean 0 and variance 1; zeros if the values are constant.
 Vector standardized(Vector values, const Vector& weights);
 

@@ -119,7 +119,8 @@ State Stepper::completed(State state) const {
 
 Vector Stepper::wald(const State& state) const {
   const Model& model = state.model;
-  return model.linearize(problem_).wald(model.last(), problem_.family->dispersion(model.deviance));
+  return model.linearize(problem_).wald(model.last(), 0,
+                                        problem_.family->dispersion(model.deviance));
 }
 
 State Stepper::prune(State state) const {

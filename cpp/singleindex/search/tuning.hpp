@@ -71,4 +71,17 @@ inline constexpr int kNearCopyBits = 16;
 // The candidates that a cheap scan hands on, and the leaders that must stand out for a pursuit.
 inline constexpr Index kLeaders = 8;
 
+// ---- Several indices
+
+// More could not be read.
+inline constexpr Index kMostIndices = 12;
+// Residuals with this share of the deviance are the links' own approximation.
+inline constexpr double kNothingLeft = 1e-4;
+// Gauss-Newton steps after a variable or an index leaves. The rest hardly has to move.
+inline constexpr int kShortRefit = 3;
+// A start leaves out variables with under this share of the largest loading. They can join later.
+inline constexpr double kLeastLoading = 0.3;
+// In standard deviations.
+inline constexpr double kFarCell = 3;
+
 }  // namespace singleindex::tuning

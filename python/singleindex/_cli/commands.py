@@ -4,6 +4,8 @@ import sys
 import time
 import warnings
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ import pandas as pd
 from .._estimators.base import SingleIndexModel
 from .._estimators.classifier import SingleIndexClassifier
 from .._estimators.loading import from_json
+from .._estimators.multi import MultiIndexClassifier, MultiIndexRegressor
 from .._estimators.regressor import SingleIndexRegressor
 from .._estimators.regressor_cv import SingleIndexRegressorCV
 from .._estimators.sieve import HermiteSieveRegressor
@@ -21,11 +24,13 @@ from .._types import Table
 from ..datasets import make_single_index
 from .files import find_column, read_table, require_plain_numbers, write_table
 
-_ESTIMATORS = {
+_ESTIMATORS: dict[str, Callable[[], SingleIndexModel]] = {
     "search": SingleIndexRegressor,
     "sieve": HermiteSieveRegressor,
     "cv": SingleIndexRegressorCV,
     "classifier": SingleIndexClassifier,
+    "multi": MultiIndexRegressor,
+    "multi-cv": partial(MultiIndexRegressor, cv=5),
 }
 
 
@@ -91,21 +96,25 @@ def _save(model: SingleIndexModel, folder: Path) -> None:
 
 
 def _draw(model: SingleIndexModel, plot: str, file: Path) -> None:
-    from matplotlib.figure import Figure  # Only plots need it.
+    import matplotlib  # Only plots need it.
+    from matplotlib import pyplot
 
-    figure = Figure(layout="constrained")
-    getattr(model, f"plot_{plot}")(figure.subplots())
+    matplotlib.use("agg")
+    figure = np.ravel(getattr(model, f"plot_{plot}")())[0].figure
     figure.savefig(file, dpi=150)
+    pyplot.close(figure)
 
 
 def _estimator(given: Namespace, y: Table) -> SingleIndexModel:
-    if given.event or (given.estimator in (None, "cv") and not pd.api.types.is_numeric_dtype(y)):
-        kind = SingleIndexSurvival if given.event else SingleIndexClassifier
-        if given.estimator not in (None, "search", "cv"):
-            raise ValueError(f"--event does not go with --estimator {given.estimator}.")
-        model: SingleIndexModel = kind(cv=5 if given.estimator == "cv" else None)
-    else:
-        model = _ESTIMATORS[given.estimator or "search"]()
+    name = given.estimator or "search"
+    cv, model = 5 if name.endswith("cv") else None, _ESTIMATORS[name]()
+    if given.event:
+        if name not in ("search", "cv"):
+            raise ValueError(f"--event does not go with --estimator {name}.")
+        model = SingleIndexSurvival(cv=cv)
+    elif name == "classifier" or (name != "sieve" and not pd.api.types.is_numeric_dtype(y)):
+        several = name.startswith("multi") or len(pd.unique(y)) > 2
+        model = MultiIndexClassifier(cv=cv) if several else SingleIndexClassifier(cv=cv)
     loss = given.loss or ("quantile" if given.quantile is not None else None)
     chosen = {"degree": given.degree, "loss": loss, "quantile": given.quantile}
     if loss and "quantile" not in model.get_params():
@@ -148,7 +157,7 @@ def predict(given: Namespace) -> None:
         return table[found].set_axis(wanted, axis=1)
 
     # The file need not have the columns that were not selected.
-    X = needed([names[j] for j in (*fitted.variables, *fitted.controls.columns)])
+    X = needed([names[j] for j in (*model.support_, *fitted.controls.columns)])
     X = X.reindex(columns=names, fill_value=0.0)
     covariates = [covariate.name for covariate in fitted.controls.covariates]
     further = {"covariates": needed(covariates)} if covariates else {}
@@ -163,12 +172,14 @@ def predict(given: Namespace) -> None:
     results = table[[find_column(table, name) for name in given.keep]]
     results = results.assign(prediction=model.predict(X, **further))
     if hasattr(model, "classes_"):
-        results[f"probability of {model.classes_[1]}"] = model.predict_proba(X, **further)[:, 1]
+        chances = list(zip(model.classes_, model.predict_proba(X, **further).T, strict=True))
+        for label, chance in chances[len(chances) == 2 :]:
+            results[f"probability of {label}"] = chance
     if given.time and not isinstance(model, SingleIndexSurvival):
         raise ValueError("--time applies only to a survival model.")
     for at in given.time:
         results[f"survival at {at:g}"] = model.predict_survival(X, [at], **further)[:, 0]
-    if fitted.inference is not None:
+    if fitted.inference is not None and not model.result_.other_classes:
         of = "log_hazard" if fitted.baseline else "mean"
         results[[f"{of}_lower", f"{of}_upper"]] = model.predict_interval(X, **further)
     write_table(results, given.out or sys.stdout)

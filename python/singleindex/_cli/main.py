@@ -46,8 +46,8 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("response", nargs="?", help="the name of the response's column")
     fit.add_argument(
         "--estimator",
-        choices=("search", "sieve", "cv", "classifier"),
-        help="the default is search, or classifier for a response of text",
+        choices=("search", "sieve", "cv", "classifier", "multi", "multi-cv"),
+        help="the default is search; multi fits several indices; a response of text is classified",
     )
     _add_columns(
         fit,

@@ -1,8 +1,8 @@
 """The fitted face that every estimator shares."""
 
 import warnings
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,13 +20,15 @@ from .._fitted.rows import Rows
 from .._input import options
 from .._input.codes import Codes
 from .._input.fitted_columns import read_matching, remember_columns
+from .._input.layout import Layout
 from .._input.response import Loss, read_offset
 from .._input.sample import Given, Sample, read_sample
 from .._input.tables import require_aligned
 from .._report import plots
+from .._report.estimates import estimate_columns
 from .._report.names import printable, shown_name
 from .._report.notes import failure
-from .._report.summary import Summary, estimate_columns
+from .._report.summary import Summary
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
 from .._types import ColumnList, Flags, Floats, Integers, MissingValues, Names, Table
@@ -97,8 +99,13 @@ class SingleIndexModel(BaseEstimator):
     include: ColumnList
     cov_type: str
     missing_values: MissingValues
-    _binary = False
+    _most_classes = 0
     _losses: tuple[str, ...] = ("squared_error",)
+
+    def _remember(self, parameters: dict[str, Any]) -> None:
+        """Those of `__init__`, from its `locals()`."""
+        for name in self._get_param_names():
+            setattr(self, name, parameters[name])
 
     def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         raise NotImplementedError
@@ -133,7 +140,7 @@ class SingleIndexModel(BaseEstimator):
             controls=getattr(self, "controls", None),
             cov_type=self.cov_type,
             missing_values=self.missing_values,
-            loss=Loss(name, level, self._binary),
+            loss=Loss(name, level, self._most_classes),
             in_memory=("A cross-validated fit", advice) if self._cross_validates() else None,
         )
 
@@ -173,19 +180,17 @@ class SingleIndexModel(BaseEstimator):
         with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
             sample = surveyed(sample, runner, keep=not self._cross_validates())
             result = with_survey(self._estimate(sample, runner, Given(X, y, groups)), sample)
-        points = plot_points(result.model, sample)
+        points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.response.classes)
         self._plot_points = points
         if result.capped:
-            warn_capped(len(result.model.variables), 2)
+            warn_capped(len(result.variables), 2)
         if not result.converged:
             message = f"{failure(result)} This affects the chosen model's estimates."
             warnings.warn(message, ConvergenceWarning, 2)
         return self
 
-    def _keep(
-        self, result: Result, names: Sequence[str] | None, classes: np.ndarray | None
-    ) -> None:
+    def _keep(self, result: Result, names: Names, classes: np.ndarray | None) -> None:
         self.result_ = result
         remember_columns(self, result.model.n_features, names)
         if classes is not None:
@@ -202,8 +207,36 @@ class SingleIndexModel(BaseEstimator):
         return self.result_
 
     @property
+    def _models(self) -> list[FittedModel]:
+        return [own.model for own in self._result.by_class]
+
+    @property
     def _model(self) -> FittedModel:
+        if self._result.other_classes:
+            raise ValueError("With over two classes, ask one class's model: estimators_[k].")
         return self._result.model
+
+    @property
+    def _layout(self) -> Layout:
+        return self._result.model.layout
+
+    @property
+    def _indices(self) -> list[tuple[FittedModel, int]]:
+        return [(model, k) for model in self._models for k in range(len(model.indices))]
+
+    def _per_index(self, values: Sequence[Any]) -> Any:
+        """From one value for each of those."""
+        return values[0]
+
+    def _one_index(self, index: int) -> tuple[FittedModel, int]:
+        varying = [
+            (own, k) for own, k in self._indices if own.indices[k].coef.size
+        ] or self._indices[:1]
+        return varying[options.integer("index", index, 0, len(varying) - 1)]
+
+    def _per_class(self, of: Callable[[FittedModel], Any]) -> Any:
+        values = [of(model) for model in self._models]
+        return values[0] if len(values) == 1 else np.array(values)
 
     @property
     def _names(self) -> Names:
@@ -212,100 +245,118 @@ class SingleIndexModel(BaseEstimator):
     def _label(self, column: int) -> str:
         return shown_name(self._names, column)
 
-    def _term_label(self, term: int) -> str:
-        return printable(self._model.layout.names(self._names, [term])[0])
-
-    def _spread(self, values: ArrayLike, elsewhere: float = 0.0) -> np.ndarray:
-        """From the support to all terms."""
-        full = np.full((self._model.layout.size, *np.shape(values)[1:]), elsewhere)
-        full[self._model.support] = values
+    def _spread(self, terms: Integers, values: ArrayLike, elsewhere: float) -> np.ndarray:
+        """From these terms to all."""
+        full = np.full((self._layout.size, *np.shape(values)[1:]), elsewhere, dtype=np.float64)
+        full[terms] = values
         return full
+
+    def _by_entry(self, of: Callable[[FittedModel], Floats], elsewhere: float = 0.0) -> Floats:
+        """From one value for each entry of a model's indices."""
+        rows = []
+        for model in self._models:
+            values = of(model)
+            for index, span in zip(model.indices, model.spans, strict=True):
+                rows.append(self._spread(model.support[index.positions], values[span], elsewhere))
+        return self._per_index(rows)
+
+    def _by_term(self, of: Callable[[FittedModel], ArrayLike], elsewhere: float) -> Floats:
+        """From one value for each term of a model's support."""
+        return self._per_class(lambda model: self._spread(model.support, of(model), elsewhere))
 
     @property
     def coef_names_(self) -> list[str]:
-        layout = self._model.layout
-        return layout.names(self._names, np.arange(layout.size))
+        return self._layout.names(self._names, np.arange(self._layout.size))
 
     @property
     def coef_(self) -> Floats:
-        return self._spread(self._model.coef)
+        return self._by_entry(lambda model: model.coef)
 
     @property
     def std_coef_(self) -> Floats:
-        return self._spread(self._model.std_coef)
+        return self._by_entry(lambda model: model.std_coef)
 
     @property
     def center_(self) -> Floats:
-        return self._spread(self._model.centers)
+        return self._by_entry(
+            lambda model: np.concatenate([own.centers(model.centers) for own in model.indices])
+        )
 
     @property
     def stderr_(self) -> Floats:
-        inference = self._model.inference
-        return self._spread(inference.coef_stderr if inference else np.nan, np.nan)
+        return self._by_entry(
+            lambda own: own.inference.coef_stderr if own.inference else own.coef * np.nan, np.nan
+        )
 
     @property
     def marginal_effects_(self) -> Floats:
-        effects = self._spread(self._model.reported_effects)
-        effects[self._model.layout.terms(self._result.absorbed)] = np.nan
+        effects = self._by_term(lambda model: model.reported_effects, 0)
+        effects[..., self._layout.terms(self._result.absorbed)] = np.nan
         return effects
 
     @property
     def marginal_stderr_(self) -> Floats:
-        inference = self._model.inference
-        return self._spread(inference.effects.stderr if inference else np.nan, np.nan)
+        return self._by_term(
+            lambda own: own.inference.effects.stderr if own.inference else np.nan, np.nan
+        )
 
     @property
     def control_names_(self) -> list[str]:
-        return self._model.controls.labels(self._names)
+        return self._result.model.controls.labels(self._names)
 
     @property
     def control_coef_(self) -> Floats:
-        return self._model.reported_control_coefs
+        return self._per_class(lambda model: model.reported_control_coefs)
 
     @property
     def control_stderr_(self) -> Floats:
-        inference = self._model.inference
-        if inference is None:
-            return self.control_coef_ * np.nan
-        return inference.controls.stderr[: self._model.control_count].copy()
+        return self._per_class(
+            lambda own: (
+                own.inference.controls.stderr[: own.control_count].copy()
+                if own.inference
+                else np.full(own.control_count, np.nan)
+            )
+        )
 
     @property
     def fixed_effects_(self) -> dict[str, dict[str, float]]:
-        model = self._model
-        inputs = (model.controls.inputs(self._names)[k] for k in model.controls.absorbed)
-        return {
-            given.name: dict(zip(given.levels or (), own.effects.tolist(), strict=False))
-            for given, own in zip(inputs, model.levels, strict=True)
-        }
+        controls, found = self._result.model.controls, {}
+        for position, k in enumerate(controls.absorbed):
+            given = controls.inputs(self._names)[k]
+            effects = self._per_class(lambda model, at=position: model.levels[at].effects)  # type: ignore[misc]
+            found[given.name] = dict(zip(given.levels or (), effects.T.tolist(), strict=False))
+        return found
 
     @property
     def support_(self) -> Integers:
-        return np.array(self._model.variables, dtype=np.intp)
+        return np.array(self._result.variables, dtype=np.intp)
 
     @property
-    def degree_(self) -> int:
-        return len(self._model.link.coefs) - 1
+    def degree_(self) -> Any:
+        return self._per_index([model.indices[k].degree for model, k in self._indices])
 
     @property
     def stand_ins_(self) -> dict[int, list[int]]:
-        others: dict[int, list[int]] = {j: [] for j in self._model.variables}
-        for found in self._result.findings.stand_ins:
-            others[found.selected].append(found.column)
-        return others
+        others: dict[int, dict[int, None]] = {j: {} for j in self._result.variables}
+        for result in self._result.by_class:
+            for found in result.findings.stand_ins:
+                others[found.selected][found.column] = None
+        return {j: list(own) for j, own in others.items()}
 
     @property
     def leftover_(self) -> Integers:
-        return np.array(self._result.findings.leftover, dtype=np.intp)
+        columns = {j for own in self._result.by_class for j in own.findings.leftover}
+        return np.array(sorted(columns), dtype=np.intp)
 
     @property
     def linearity_pvalue_(self) -> float:
         pvalue = self._result.findings.linearity_pvalue
-        return np.nan if pvalue is None else pvalue
+        return np.nan if pvalue is None or self._result.other_classes else pvalue
 
     @property
     def single_index_pvalue_(self) -> float:
         pvalue = self._result.findings.single_index_pvalue
-        return np.nan if pvalue is None else pvalue
+        return np.nan if pvalue is None or self._result.other_classes else pvalue
 
     @property
     def wild_cells_(self) -> list[tuple[int, int]]:
@@ -325,17 +376,19 @@ class SingleIndexModel(BaseEstimator):
 
     @property
     def stop_reason_(self) -> str:
-        return self._result.stop_reason
+        return self._result.reason
 
     def get_support(self, indices: bool = False) -> Integers | Flags:
         """A mask of the selected columns, or their positions."""
         return self.support_ if indices else np.isin(np.arange(self.n_features_in_), self.support_)
 
-    def _rows(
+    def _all_rows(
         self, X: Table, covariates: Table, exposure: ArrayLike | None = None, controls: bool = True
-    ) -> Rows:
+    ) -> list[Rows]:
+        """For each class's model."""
         require_aligned(X=X, covariates=covariates, exposure=exposure)
-        model, given = self._model, self._model.controls
+        model = self._result.model
+        given = model.controls
         levels = dict(zip(given.columns, given.column_levels, strict=False))
         known = model.layout.levels | {j: own for j, own in levels.items() if own is not None}
         matrix = read_matching(self, X, Codes(labels=model.codes.labels), known)
@@ -343,36 +396,45 @@ class SingleIndexModel(BaseEstimator):
         if controls or not given.covariates:
             inputs = given.read(matrix, covariates)
         offset = read_offset(exposure, Loss(model.loss), len(inputs), np.arange(len(inputs)))
-        return model.rows(
-            matrix.spread(model.layout).take(model.support), *given.design(inputs), offset
-        )
+        terms, design = matrix.spread(model.layout), given.design(inputs)
+        return [own.rows(terms.take(own.support), *design, offset) for own in self._models]
+
+    def _rows(self, X: Table, covariates: Table, exposure: ArrayLike | None = None) -> Rows:
+        return self._all_rows(X, covariates, exposure)[0]
 
     def index(self, X: Table) -> Floats:
-        """The index of each row: ``(X - center_) @ coef_``, where X is numeric and complete."""
-        return self._model.index(self._rows(X, None, controls=False))
+        """The index of each row: ``(X - center_) @ coef_``, where X is numeric and complete.
 
-    def link(self, z: ArrayLike) -> Floats:
-        """The curve at these index values, for average controls.
+        An estimator of several indices gives one column for each.
+        """
+        pairs = zip(self._models, self._all_rows(X, None, controls=False), strict=True)
+        return self._per_index([z for model, rows in pairs for z in model.index(rows).T]).T
+
+    def link(self, z: ArrayLike, index: int = 0) -> Floats:
+        """The curve at these index values, with the controls and any other links at their averages.
 
         It gives log-odds, a log mean or a log hazard where the loss models one.
         """
-        model, values = self._model, _index_values(z)
-        curve = model.link(values.ravel()).reshape(values.shape)
-        # With controls, only the whole sum is bounded.
-        alone = not (len(model.control_coefs) or model.levels)
+        (model, k), values = self._one_index(index), _index_values(z)
+        curve = model.link_alone(k, values.ravel()).reshape(values.shape)
+        # Beside other terms, only the whole sum is bounded.
+        alone = not (len(model.control_coefs) or model.levels or len(model.indices) > 1)
         return model.mean(curve) if model.traits.additive and alone else curve
 
-    def link_interval(self, z: ArrayLike, alpha: float = 0.05, band: str = "pointwise") -> Floats:
+    def link_interval(
+        self, z: ArrayLike, alpha: float = 0.05, band: str = "pointwise", index: int = 0
+    ) -> Floats:
         """The band of `plot_link` at these index values, len(z) by 2, on the scale of the mean.
 
         Parameters
         ----------
         band : {"pointwise", "uniform"}
             Whether it covers the curve at each value, or over the whole range of the index at once.
+        index : int
+            Which, of several.
         """
-        return intervals.link_band(
-            self._model, _index_values(z).ravel(), _level(alpha), _uniform(band)
-        )
+        values = _index_values(z).ravel()
+        return intervals.link_band(*self._one_index(index), values, _level(alpha), _uniform(band))
 
     def conf_int(self, alpha: float = 0.05, kind: str = "index") -> Floats:
         """Confidence intervals, conditional on the selected set.
@@ -385,14 +447,19 @@ class SingleIndexModel(BaseEstimator):
             For `coef_` or `marginal_effects_` (two columns, NaN off the support), or for
             `control_coef_`.
         """
-        values, errors = contrasts.estimates(self._model, kind)
-        bounds = errors.intervals(values, _level(alpha))
-        return bounds if kind == "control" else self._spread(bounds, np.nan)
+
+        def bounds(model: FittedModel) -> Floats:
+            values, errors = contrasts.estimates(model, kind)
+            return errors.intervals(values, _level(alpha))
+
+        if kind == "control":
+            return self._per_class(bounds)
+        return (self._by_term if kind == "effect" else self._by_entry)(bounds, np.nan)
 
     def cov_params(self, kind: str = "index") -> Floats:
         """The covariance matrix of the selected variables' estimates, or of the controls'.
 
-        Its order is that of `coef_names_` or `control_names_`.
+        Its order is that of `coef_names_` or `control_names_`. Several indices follow each other.
 
         Parameters
         ----------
@@ -417,9 +484,10 @@ class SingleIndexModel(BaseEstimator):
         model = self._model
         count = len(contrasts.estimates(model, kind)[0])
         matrix = check_array(np.atleast_2d(R), dtype=np.float64, input_name="R")
-        if kind != "control" and matrix.shape[1] == model.layout.size:
+        by_term = kind == "effect" or (kind == "index" and len(model.indices) == 1)
+        if by_term and matrix.shape[1] == model.layout.size:
             if outside := np.setdiff1d(matrix.nonzero()[1], model.support).tolist():
-                name = self._term_label(outside[0])
+                name = printable(model.layout.names(self._names, outside[:1])[0])
                 raise ValueError(f"R involves {name}, which was not selected; see include=.")
             matrix = matrix[:, model.support]
         values = np.asarray(value, dtype=np.float64).ravel()
@@ -434,22 +502,23 @@ class SingleIndexModel(BaseEstimator):
             )
         return contrasts.wald_test(model, matrix, values, kind)
 
-    def relative_to(self, column: int | str, alpha: float = 0.05) -> "pd.DataFrame":
+    def relative_to(self, column: int | str, alpha: float = 0.05, index: int = 0) -> "pd.DataFrame":
         """The index with this column's coefficient set to 1, with intervals, as a pandas frame.
 
         Unlike `coef_`, these ratios do not change with the number of variables in the index.
         """
         import pandas as pd
 
-        model = self._model
-        names = model.layout.names(self._names, model.support)
+        model, k = self._one_index(index)
+        terms = model.support[model.indices[k].positions]
+        names = model.layout.names(self._names, terms)
         keys: list[int | str] = (
-            [*names] if isinstance(column, str) else model.layout.owners(model.support).tolist()
+            [*names] if isinstance(column, str) else model.layout.owners(terms).tolist()
         )
         if column not in keys:
             raise ValueError(f"Column {column!r} is not among the selected ones, {keys}.")
         table = estimate_columns(
-            *contrasts.relative_index(model, keys.index(column)), _level(alpha)
+            *contrasts.relative_index(model, k, keys.index(column)), _level(alpha)
         )
         return pd.DataFrame(table, pd.Index(names, name="variable")).drop(columns=["t", "p_value"])
 
@@ -476,18 +545,29 @@ class SingleIndexModel(BaseEstimator):
 
     def summary(self, alpha: float = 0.05) -> Summary:
         """The estimates, their intervals and what the fit cannot say."""
-        return Summary(type(self).__name__, self._result, self._names, _level(alpha))
+        return Summary(
+            type(self).__name__,
+            self._result,
+            self._names,
+            _level(alpha),
+            getattr(self, "classes_", None),
+        )
 
-    def plot_link(
-        self, ax: "Axes | None" = None, alpha: float = 0.05, band: str = "pointwise"
-    ) -> "Axes":
-        """Draw the link with the data and a band, "pointwise" or "uniform". Returns the axes."""
-        points = vars(self).get("_plot_points")
-        return plots.plot_link(self._model, points, _level(alpha), _uniform(band), ax)
+    def _panels(self) -> list[plots.Panel]:
+        points, classes = vars(self).get("_plot_points"), getattr(self, "classes_", ())
+        return plots.panels(self._result, self._names, classes, points)
 
-    def plot_coef(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
-        """Draw the standardised coefficients with their intervals. Returns the matplotlib axes."""
-        return plots.plot_coef(self._model, self._term_label, _level(alpha), ax)
+    def plot_link(self, ax: Any = None, alpha: float = 0.05, band: str = "pointwise") -> Any:
+        """Draw the link with the data and a band, "pointwise" or "uniform". Returns the axes.
+
+        Several indices get a panel each, for the twelve that explain most, and an array of axes.
+        Given axes, it draws as many as there are of those.
+        """
+        return plots.plot_links(self._panels(), _level(alpha), _uniform(band), ax)
+
+    def plot_coef(self, ax: Any = None, alpha: float = 0.05) -> Any:
+        """Draw the standardised coefficients with their intervals. Axes are as for `plot_link`."""
+        return plots.plot_coefs(self._panels(), _level(alpha), ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the search or the penalty path. Returns the matplotlib axes."""

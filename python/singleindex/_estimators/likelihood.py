@@ -1,13 +1,14 @@
-"""What the classifier and the survival model share: a search, or shrinkage with `cv`."""
+"""The options of the estimators that search, or with `cv` shrink."""
 
 import inspect
+from collections.abc import Callable
 from typing import TypeVar
 
 from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
 from .._input.sample import Given, Sample
-from .._selection.cross_validation import read_folds
+from .._selection.folds import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, MissingValues, Seed, Splits
@@ -26,11 +27,11 @@ class LikelihoodModel(SingleIndexModel):
     max_features : int, optional
         The most variables that the search selects.
     cv : None, int, splitter or iterable of splits
-        If given, fit a penalised index over all columns as `SingleIndexRegressorCV` does. A number
-        gives stratified folds.
+        If given, fit for prediction, with a penalised index over all columns as in
+        `SingleIndexRegressorCV`. A number gives shuffled folds, stratified for labels and events.
     penalty : {"lasso", "scad", "mcp"}
         Used with `cv`.
-    l1_ratio : float in (0, 1]
+    l1_ratio : float in [0, 1]
         Used with `cv`: the penalty's share that is not ridge.
     include : list of positions or names, optional
         Columns that are always in the index, and never penalised.
@@ -53,6 +54,13 @@ class LikelihoodModel(SingleIndexModel):
         Shuffles the folds.
     """
 
+    degree: int | str
+    max_features: int | None
+    cv: Splits
+    penalty: str
+    l1_ratio: float
+    random_state: Seed
+
     def __init__(
         self,
         degree: int | str = "auto",
@@ -69,18 +77,7 @@ class LikelihoodModel(SingleIndexModel):
         verbose: bool = False,
         random_state: Seed = 0,
     ) -> None:
-        self.degree = degree
-        self.max_features = max_features
-        self.cv = cv
-        self.penalty = penalty
-        self.l1_ratio = l1_ratio
-        self.include = include
-        self.controls = controls
-        self.cov_type = cov_type
-        self.missing_values = missing_values
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+        self._remember(locals())
 
     def _cross_validates(self) -> bool:
         return self.cv is not None
@@ -93,13 +90,19 @@ class LikelihoodModel(SingleIndexModel):
         settings = SearchSettings(degree=degree, max_features=self.max_features)
         if not self._cross_validates():
             return searched_result(sample, runner, settings)
-        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
+        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio, ridge=True)
         folds = read_folds(self.cv, sample, given, self.random_state)
         return cross_validated_result(sample, runner, settings, penalty, folds)
 
 
-def shared_parameters(kind: _Class) -> _Class:
-    """Appends the description of the parameters above to a docstring."""
-    parts = (inspect.cleandoc(own.__doc__ or "") for own in (kind, LikelihoodModel))
-    kind.__doc__ = "\n\n".join(parts)
-    return kind
+def shared_parameters(*further: type) -> Callable[[_Class], _Class]:
+    """Appends to a docstring the parameters above, and what these classes add to them."""
+
+    def described(kind: _Class) -> _Class:
+        intro, *parts = (
+            inspect.cleandoc(own.__doc__ or "") for own in (kind, LikelihoodModel, *further)
+        )
+        kind.__doc__ = intro + "\n\n" + "\n".join(parts)
+        return kind
+
+    return described

@@ -10,6 +10,7 @@ from .._report.consistency import check_consistent
 from .._report.migrations import MIGRATIONS, Document
 from .._report.schema import FORMAT, NAMES, RESULT
 from .classifier import SingleIndexClassifier
+from .multi import MultiIndexClassifier, MultiIndexModel, MultiIndexRegressor
 from .regressor import SingleIndexRegressor
 from .regressor_cv import SingleIndexRegressorCV
 from .screen import ForwardScreen
@@ -22,6 +23,8 @@ _MODELS = (
     SingleIndexClassifier,
     SingleIndexSurvival,
     HermiteSieveRegressor,
+    MultiIndexRegressor,
+    MultiIndexClassifier,
 )
 
 
@@ -50,8 +53,12 @@ def _restore(document: Document) -> Any:
         if document["classes"] is None
         else np.array(document["classes"], document["class_type"])
     )
-    shape = (2,) if estimator._binary else None
-    if result.model.loss not in estimator._losses or getattr(classes, "shape", None) != shape:
+    count, most = max(len(result.by_class), 2), estimator._most_classes
+    labelled = getattr(classes, "shape", None) == ((count,) if most else None)
+    several = len(result.by_class) > 1 or len(result.model.indices) > 1
+    if several and not (isinstance(estimator, MultiIndexModel) and count <= max(most, 2)):
+        raise ValueError("the indices do not match the estimator")
+    if not labelled or any(own.model.loss not in estimator._losses for own in result.by_class):
         raise ValueError("the model and its classes do not match the estimator")
     if (result.sieve is None) == isinstance(estimator, HermiteSieveRegressor):
         raise ValueError("the sieve's terms do not match the estimator")

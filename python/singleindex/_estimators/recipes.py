@@ -7,7 +7,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .._columns.source import Runner
-from .._fitted.build import Curve, model_with_inference, point_model
+from .._fitted.build import (
+    fitted_curve,
+    model_with_inference,
+    point_model,
+    predicting_model,
+    with_held_ends,
+)
 from .._fitted.residuals import describe_misses
 from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted, find_confounders
@@ -15,13 +21,19 @@ from .._inference.findings import Findings, examine, stand_ins
 from .._inference.gaps import completed
 from .._input.sample import Sample
 from .._native import core
-from .._selection.cross_validation import Choice, Folds, PenalizedIndex
+from .._selection.cross_validation import HeldOut, PenalizedIndex
+from .._selection.curve import Curve
 from .._selection.fit import LinkOptions, final_fit, on_other_rows
-from .._selection.penalized import Penalty
+from .._selection.folds import Folds
+from .._selection.indices import select_indices
+from .._selection.penalized import Penalty, PenaltyPath
 from .._selection.problem import Problem
 from .._selection.search import Selection, select
 from .._selection.settings import SearchSettings
 from .._types import Floats, Integers
+
+# A denser index has every close column in it already.
+_MOST_WITH_STAND_INS = 500
 
 
 def _search(
@@ -29,7 +41,8 @@ def _search(
 ) -> tuple[core.Source, Selection]:
     distinct = sample.without_copies()
     source = runner.open(distinct, winsorize=True)
-    selection = select(distinct, Problem.of(distinct), source, settings, runner)
+    search = select_indices if settings.several else select
+    selection = search(distinct, Problem.of(distinct), source, settings, runner)
     if distinct is sample:
         return source, selection
     return runner.open(sample, winsorize=True), replace(
@@ -55,66 +68,76 @@ def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) ->
     )
 
 
-def _shrunken_result(
-    sample: Sample,
-    problem: Problem,
-    penalized: PenalizedIndex,
-    choice: Choice,
-    curve: int,
-    level: int,
+def searched_curve(
+    sample: Sample, runner: Runner, settings: SearchSettings
+) -> tuple[Sample, Problem, Curve]:
+    """Only what predictions need. The sample comes back with its gaps filled."""
+    sample, flexible = completed(sample, _search(sample, runner, settings)[1].fit)
+    options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
+    fit = final_fit(flexible, options)[0]
+    return sample, fit.problem, fitted_curve(sample, fit.problem, fit, options)
+
+
+def searched_in_fold(
+    sample: Sample, train: Integers, test: Integers, runner: Runner, settings: SearchSettings
+) -> tuple[Floats, list[int]]:
+    """The predictors of the test rows, and the variables."""
+    part, problem, curve = searched_curve(sample.subset(train), runner, settings)
+    options = LinkOptions.of(settings.degree, len(part.y))
+    model, rest = predicting_model(part, problem, curve, options), sample.subset(test)
+    rows = model.rows(rest.take(model.support), rest.control_values, rest.levels)
+    return model.predictor(rows), model.variables
+
+
+def shrunken_result(
+    held_out: HeldOut,
+    predictors: Floats,
+    curve: Curve,
+    options: LinkOptions,
+    runner: Runner,
+    path: PenaltyPath,
+    converged: bool,
 ) -> Result:
-    path = choice.path
-    spread = sample.spread()
-    source = penalized.runner.open_block(spread)
-    levels = path.alphas[curve][: level + 1]
-    point = penalized.path(spread, problem, source, levels, degree=path.degrees[curve])[-1]
-    order = np.argsort(point.columns)
-    index = point.columns[order], point.coefs[order], point.centers[order]
-    options = LinkOptions.of(penalized.degree, len(sample.y))
-    model = point_model(
-        sample, problem, Curve(*index, point.link, point.control_coefs, point.effects), options
-    )
+    """`predictors` are the held-out ones, whose errors give intervals for new observations."""
+    sample = held_out.sample
+    model = point_model(sample, held_out.problem, curve, options)
     if model.traits.additive or model.traits.variance_power:
-        z, response = (
-            model.index(fitted_rows(model, sample))[choice.rows],
-            sample.response[choice.rows],
+        rows, first = np.unique(held_out.rows, return_index=True)
+        z, response = model.index(fitted_rows(model, sample))[rows], sample.response[rows]
+        weights = sample.weights[rows] / sample.weights[rows].mean()
+        predictors = predictors[first] + (0 if response.offset is None else response.offset)
+        unbounded = replace(model, bounds=(None, None))
+        model = replace(
+            model, residuals=describe_misses(unbounded, z, predictors, response.y, weights)
         )
-        weights = sample.weights[choice.rows] / sample.weights[choice.rows].mean()
-        predictors = choice.predictors + (0 if response.offset is None else response.offset)
-        held_out = describe_misses(
-            replace(model, bounds=(None, None)), z, predictors, response.y, weights
-        )
-        model = replace(model, residuals=held_out)
     # Shrinkage leaves signal in the residuals on purpose, so they are not searched again.
-    source = source if spread is sample else penalized.runner.open_block(sample)
-    findings = Findings(stand_ins(sample, source, model.support.tolist()))
-    stop_reason = "converged" if point.converged else "iteration_limit"
+    terms = model.support.tolist() * (len(model.support) <= _MOST_WITH_STAND_INS)
+    findings = Findings(stand_ins(sample, runner.open_block(sample), terms) if terms else ())
+    stop_reason = "converged" if converged else "iteration_limit"
     return Result(model, findings, True, penalty_path=path, stop_reason=stop_reason)
+
+
+def warn_of_folds(result: Result, converged: bool) -> None:
+    if result.converged and not converged:
+        message = "Some fits inside the folds did not converge. The chosen model itself did."
+        warnings.warn(message, ConvergenceWarning, 5)
 
 
 def cross_validated_result(
     sample: Sample, runner: Runner, settings: SearchSettings, penalty: Penalty, folds: Folds
 ) -> Result:
-    problem, penalized = Problem.of(sample), PenalizedIndex(penalty, settings.degree, runner)
-
-    def sparse_predictor(train: Integers, test: Integers) -> Floats:
-        part = sample.subset(train)
-        part, flexible = completed(part, _search(part, runner, settings)[1].fit)
-        options = LinkOptions.of(settings.degree, len(part.y) - part.fixed_effects.rank)
-        fit = final_fit(flexible, options)[0]
-        model = point_model(part, fit.problem, Curve.of(fit), options)
-        rest = sample.subset(test)
-        return model.predictor(
-            model.rows(rest.take(model.support), rest.control_values, rest.levels)
-        )
-
-    choice = penalized.choose(sample, problem, folds, sparse_predictor)
-    path = choice.path
-    if path.chosen is None:
-        result = replace(searched_result(sample, runner, settings), penalty_path=path)
+    held_out = HeldOut.of(sample, folds)
+    penalized = PenalizedIndex(sample.spread(), penalty, settings.degree, runner)
+    sparse = [searched_in_fold(sample, *fold, runner, settings)[0] for fold in folds]
+    choice = penalized.choose(folds, held_out, np.concatenate(sparse))
+    if choice.path.chosen is None:
+        result = replace(searched_result(sample, runner, settings), penalty_path=choice.path)
     else:
-        result = _shrunken_result(sample, problem, penalized, choice, *path.chosen)
-    if result.converged and not choice.converged:
-        message = "Some fits inside the folds did not converge. The chosen model itself did."
-        warnings.warn(message, ConvergenceWarning, 4)
+        curve, converged = penalized.fit(choice.path)
+        options = LinkOptions.of(settings.degree, len(sample.y))
+        curve = with_held_ends(sample, held_out.problem, curve) if options.holds_ends else curve
+        result = shrunken_result(
+            held_out, choice.predictors, curve, options, runner, choice.path, converged
+        )
+    warn_of_folds(result, choice.converged)
     return result

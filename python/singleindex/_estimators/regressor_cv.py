@@ -4,7 +4,7 @@ from .._columns.source import Runner
 from .._fitted.result import Result
 from .._input import options
 from .._input.sample import Given, Sample
-from .._selection.cross_validation import read_folds
+from .._selection.folds import read_folds
 from .._selection.penalized import Penalty
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, MissingValues, Seed, Splits
@@ -15,9 +15,9 @@ from .regression import LOSSES, SingleIndexRegressorBase
 class SingleIndexRegressorCV(SingleIndexRegressorBase):
     """Predict with a single index, also when many columns each have a weak effect.
 
-    Cross-validation chooses the penalty level, the link's degree, and whether the fit of
-    `SingleIndexRegressor` is better. The linear fit is kept unless another beats it by 1.5
-    standard errors. A shrunken fit has no standard errors.
+    Cross-validation chooses the penalty level, the link's degree, and whether a dense ridge index
+    or the fit of `SingleIndexRegressor` is better. A linear fit is kept unless another beats it by
+    1.5 standard errors. A shrunken fit has no standard errors.
 
     Parameters
     ----------
@@ -26,8 +26,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         up to 100. They keep `groups` whole, and are stretches of time with ``cov_type="hac"``.
     penalty : {"lasso", "scad", "mcp"}
         On the standardised coefficients of the index.
-    l1_ratio : float in (0, 1]
-        The penalty's share that is not ridge.
+    l1_ratio : float in [0, 1]
+        The penalty's share that is not ridge. With 0, only the dense ridge index is tried.
     degree : "auto" or int
         The link's highest degree. "auto" tries 1, 2 and 4.
     loss, quantile
@@ -91,6 +91,6 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
 
     def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         settings = SearchSettings(degree=options.degree_or_auto(self.degree))
-        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio)
+        penalty = Penalty.read(self.penalty, l1_ratio=self.l1_ratio, ridge=True)
         folds = read_folds(self.cv, sample, given, self.random_state)
         return cross_validated_result(sample, runner, settings, penalty, folds)

@@ -22,7 +22,14 @@ from .._inference.gaps import completed
 from .._input import options
 from .._input.sample import MIN_ROWS, Given, Sample
 from .._native import core
-from .._selection.fit import LinkOptions, WorkingFit, final_fit, rough_fit, scaled_columns
+from .._selection.fit import (
+    LinkOptions,
+    Structure,
+    WorkingFit,
+    final_fit,
+    rough_fit,
+    scaled_columns,
+)
 from .._selection.problem import Problem, Scaled
 from .._selection.search import run_screen
 from .._types import Flags, Floats, Integers, Seed, Table
@@ -155,7 +162,7 @@ def stability_selection(
     def selected(half: Sample, runner: Runner) -> list[int]:
         if isinstance(estimator, ForwardScreen):
             return run_screen(half, runner, estimator._settings()).support
-        return estimator._estimate(half, runner, Given(X, y, groups)).model.variables
+        return estimator._estimate(half, runner, Given(X, y, groups)).variables
 
     counts = np.zeros(sample.matrix.shape[1])
     for support, _ in _fits_on_halves(selected, sample, runner, count, verbose, random_state):
@@ -166,14 +173,29 @@ def stability_selection(
 def _refitted(
     model: FittedModel, held_out: Sample, further: Sequence[int] = ()
 ) -> tuple[Sample, WorkingFit]:
-    support, degree = model.support.tolist(), max(len(model.link.coefs) - 1, 1)
-    theta = model.coef * scaled_columns(held_out, support).scales
-    fit = rough_fit(held_out, Problem.of(held_out), support, theta, degree)
+    support, layout = model.support.tolist(), model.layout
+    logs = {
+        support[own.positions[log.entry]]: log.logarithm
+        for own in model.indices
+        for log in own.logged
+    }
+    members = [
+        np.searchsorted(model.variables, layout.variables(model.support[own.positions]))
+        for own in model.indices
+    ]
+    structure = Structure(
+        tuple(tuple(own.tolist()) for own in members) if len(members) > 1 else (), logs
+    )
+    scales = scaled_columns(held_out, support, logs).scales
+    theta = np.concatenate([own.coef * scales[own.positions] for own in model.indices])
+    degree = max(1, *(own.degree for own in model.indices))
+    fit = rough_fit(held_out, Problem.of(held_out), support, theta, degree, structure)
     return completed(held_out, fit, further)
 
 
 def _has_room(model: FittedModel, held_out: Sample, further: int = 0) -> bool:
-    used = len(model.support) + len(model.control_coefs) + len(model.link.coefs) + further
+    used = len(model.coef) + len(model.control_coefs) + further
+    used += sum(len(link.coefs) for link in model.links)
     return 2 * used <= len(held_out.y) - held_out.fixed_effects.rank
 
 
@@ -182,12 +204,12 @@ def _held_out_pvalues(model: FittedModel, held_out: Sample) -> Floats:
     if not count or not _has_room(model, held_out):
         return np.ones(count)
     # Under a flat link theta is not identified, so first the other half's curve must hold up.
-    curve = model.link(model.index(fitted_rows(model, held_out)))
+    curve = model.curve(model.index(fitted_rows(model, held_out)))
     values = Scaled.of(curve[:, None], held_out.weights).values
     line = core.RefineOptions(highest_degree=1, polynomial_tails=True)
     on_curve = core.refine(Problem.of(held_out).native(), values, np.ones(1), line)
     statistics = np.repeat(core.test_statistics(on_curve, core.TestOptions()), count)
-    statistics *= on_curve.link.coefs[1] > 0
+    statistics *= on_curve.terms[0].link.coefs[1] > 0
     if count > 1:
         fit = _refitted(model, held_out)[1]
         statistics = np.minimum(statistics, core.test_statistics(fit.native, core.TestOptions()))
@@ -249,6 +271,8 @@ def split_pvalues(
         raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
     count = options.integer("n_splits", n_splits, 1)
     sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates, exposure)
+    if sample.response.classes is not None and len(sample.response.classes) > 2:
+        raise ValueError("split_pvalues takes two classes. Test one against the rest at a time.")
     fit = partial(estimator._estimate, given=Given(X, y, groups))
     found: dict[int, list[float]] = {}
     of_controls = []

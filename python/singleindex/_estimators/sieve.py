@@ -259,7 +259,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             degrees = supported_degrees(fit, self._scaled(whole, fit.support), degrees)
         else:
             fit, influence = closed_form(whole, problem, screen, self.recovery, weighed, polynomial)
-            tested = flexible = rough_fit(whole, problem, fit.support, fit.native.theta, fit.degree)
+            tested = flexible = rough_fit(whole, problem, fit.support, fit.theta, fit.degree)
             linearity = line_against(flexible)[1]
 
         findings = examine(sample, runner.open(sample, winsorize=True), fit.support, flexible)

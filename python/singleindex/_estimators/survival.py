@@ -12,7 +12,7 @@ from .._types import Floats, Table
 from .likelihood import LikelihoodModel, shared_parameters
 
 
-@shared_parameters
+@shared_parameters()
 class SingleIndexSurvival(LikelihoodModel):
     """Cox's model with an unknown link: log hazard = log baseline(t) + w'γ + g(x'θ).
 

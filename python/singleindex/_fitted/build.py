@@ -1,20 +1,24 @@
 """Turns a fit on standardised data into the fitted model."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .._inference.sandwich import Influence
+from .._input.logarithm import transformed
 from .._input.sample import Sample
 from .._native import core
+from .._selection.curve import Curve, Part, column_limits, column_ranges
 from .._selection.fit import LinkOptions, WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats, Integers
 from .baseline import Baseline
-from .effects import Effects, contrasts
+from .effects import Effects, contrasts, largest_steps
+from .index import Index, Link, Logged
 from .inference import infer
 from .levels import level_effects
-from .model import FittedModel, Link, norm
+from .model import FittedModel, norm
 from .residuals import describe_misses
 from .rows import Gaps, Rows
 
@@ -51,26 +55,6 @@ def _bounds(y: Floats) -> tuple[float | None, float | None]:
     return None, 0.0 if y.max() <= 0 else None
 
 
-@dataclass(frozen=True)
-class Curve:
-    """eta = link((x - centers) @ slopes) + the controls' part, for a standardised response."""
-
-    support: Integers  # Ascending.
-    slopes: Floats
-    centers: Floats
-    link: core.Link
-    control_coefs: Floats
-    effects: Floats  # Of the absorbed levels.
-
-    @staticmethod
-    def of(fit: WorkingFit) -> "Curve":
-        native, support = fit.native, np.array(fit.support, dtype=np.intp)
-        slopes = native.theta / fit.x.scales
-        return Curve(
-            support, slopes, fit.x.centers, native.link, native.control_coefs, native.effects
-        )
-
-
 def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
     """Also where the fit met no gap, as new rows may have them."""
     if (done := sample.completion) is None:
@@ -86,15 +70,86 @@ def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
     return Gaps(done.means[kept], done.scales[kept], done.covariance[np.ix_(kept, kept)], shifted)
 
 
+def with_held_ends(sample: Sample, problem: Problem, curve: Curve) -> Curve:
+    """Each link is constant from where the rows no longer support its slope."""
+    support = curve.support
+    x = sample.filled(support)
+    indices = curve.indices(x)
+    eta = curve.links(indices).sum(axis=0) + problem.controls.values @ curve.control_coefs
+    eta += sample.fixed_effects.offsets(curve.effects, sample.levels)
+    steps = largest_steps(sample.take(support), sample.layout, support)
+    parts, native = [], problem.native()
+    for part, z in zip(curve.parts, indices, strict=True):
+        # A discrete column's next value is never a far cell.
+        own = steps[support.searchsorted(part.terms)] * ~np.isin(part.terms, list(part.logs))
+        margin = np.abs(own * part.slopes).max(initial=0)
+        link = core.with_held_ends(part.link, native, z, eta, margin) if len(own) else part.link
+        parts.append(replace(part, link=link))
+    return replace(curve, parts=tuple(parts))
+
+
+def _centers(curve: Curve, x: Floats, weights: Floats) -> Floats:
+    """Of the support's terms: the one that the first index to use it has, or else the mean."""
+    support, centers = curve.support, weights @ x / len(x)
+    for part in reversed(curve.parts):
+        plain = ~np.isin(part.terms, list(part.logs))
+        centers[support.searchsorted(part.terms[plain])] = part.centers[plain]
+    return centers
+
+
+def _index(
+    part: Part, problem: Problem, positions: Integers, x: Floats, centers: Floats, weights: Floats
+) -> tuple[Index, float]:
+    """From the support's terms and their centres. Also returns the factor that rescales it."""
+    terms = part.terms.tolist()
+    values = transformed(x[:, positions], terms, part.logs)
+    deviations = core.standardize(values, weights)[2]
+    z = (values - part.centers) @ part.slopes
+    fitted = part.link.evaluate(z)
+    factor = _sign(z, fitted, weights, part.slopes * deviations) / (norm(part.slopes) or 1.0)
+    shift = (part.centers - centers[positions]) * ~np.isin(terms, list(part.logs)) @ part.slopes
+    logged = tuple(
+        Logged(k, part.logs[term], centers[positions[k]], part.centers[k], deviations[k])
+        for k, term in enumerate(terms)
+        if term in part.logs
+    )
+    mean, ends = (
+        np.average(fitted, weights=weights),
+        factor * (shift + np.array([z.min(), z.max()])),
+    )
+    index = Index(
+        positions,
+        factor * part.slopes,
+        Link.of(part.link, factor, 0, problem.y_scale, float(shift)),
+        (float(ends.min()), float(ends.max())),
+        problem.y_scale * mean,
+        np.average((fitted - mean) ** 2, weights=weights),
+        logged,
+    )
+    return index, factor
+
+
+def _limits(curve: Curve, raw: Floats) -> Floats:
+    ranges = column_ranges(raw)
+    return column_limits(ranges, curve.shares(ranges))
+
+
+def _raised(indices: Sequence[Index], by: float) -> tuple[Index, ...]:
+    """The first link holds the level."""
+    first = indices[0]
+    return replace(first, link=first.link.shifted(by), mean=first.mean + by), *indices[1:]
+
+
 def _assemble(
     sample: Sample, problem: Problem, curve: Curve, options: LinkOptions
-) -> tuple[Effects, float]:
-    """Returns the effects, with a model that lacks them, and the factor that rescales the index."""
-    raw, slopes, link = sample.take(curve.support), curve.slopes, curve.link
-    filled = sample.filled(curve.support) if np.isnan(raw).any() else raw
-    x = filled - curve.centers
-    z = x @ slopes
-    fitted, of_levels = link.evaluate(z, 0), curve.effects
+) -> tuple[Effects, list[float]]:
+    """Returns the effects, with a model that lacks them, and the factor on each index."""
+    support = curve.support
+    raw = sample.take(support)
+    filled = sample.filled(support) if np.isnan(raw).any() else raw
+    centers = _centers(curve, filled, sample.weights)
+    x = filled - centers
+    fitted, of_levels = curve.links(curve.indices(filled)).sum(axis=0), curve.effects
     eta = fitted + problem.controls.values @ curve.control_coefs
     if problem.response.strata is not None:
         # Predictions need one baseline, and so a hazard ratio for each stratum.
@@ -102,14 +157,15 @@ def _assemble(
         of_levels = core.level_effects(problem.native(), eta)
     offset = sample.fixed_effects.offsets(of_levels, sample.levels)
     eta += offset
-    compared = contrasts(raw, curve.centers, sample.layout, curve.support)
-    if options.holds_ends and len(slopes):
-        # A discrete column's next value is never a far cell.
-        steps = (np.abs((c.high - x[:, c.changed]) @ slopes[c.changed]).max() for c in compared)
-        margin = max(steps, default=0)
-        link = core.with_held_ends(link, problem.native(), z, eta, margin)
-    deviations = core.standardize(x, sample.weights)[2]
-    z_factor = _sign(z, fitted, sample.weights, slopes * deviations) / (norm(slopes) or 1.0)
+
+    built = [
+        _index(part, problem, support.searchsorted(part.terms), filled, centers, sample.weights)
+        for part in curve.parts
+    ]
+    total = sum(index.variance for index, _ in built) or 1.0
+    indices = [replace(index, variance=index.variance / total) for index, _ in built]
+    if curve.shrunken:
+        indices.sort(key=lambda index: -index.variance)
     levels = level_effects(sample, problem, of_levels, eta)
     # Where a fit has taken the mean for a gap, so must its predictions.
     by_mean = filled is not raw and sample.completion is None
@@ -124,14 +180,12 @@ def _assemble(
         ) / problem.y_scale
     model = FittedModel(
         n_features=sample.layout.columns,
-        n_samples=len(z),
-        support=curve.support,
-        centers=curve.centers,
-        scales=deviations,
-        coef=z_factor * slopes,
-        effects=np.zeros_like(slopes),
-        link=Link.of(link, z_factor, problem.y_center, problem.y_scale),
-        index_range=(float((z_factor * z).min()), float((z_factor * z).max())),
+        n_samples=len(x),
+        support=support,
+        centers=centers,
+        scales=core.standardize(x, sample.weights)[2],
+        effects=np.zeros(len(support)),
+        indices=_raised(indices, problem.y_center),
         loss=problem.loss.name,
         level=problem.loss.level,
         control_scales=problem.controls.scales,
@@ -143,24 +197,38 @@ def _assemble(
         residuals=None,
         inference=None,
         categories=sample.layout.categories,
-        codes=sample.matrix.codes.on_columns(sample.layout.owners(curve.support)),
-        gaps=None if by_mean else _gap_model(sample, curve.support, filled),
+        codes=sample.matrix.codes.on_columns(sample.layout.owners(support)),
+        gaps=None if by_mean else _gap_model(sample, support, filled),
         levels=levels,
+        limits=_limits(curve, raw) if curve.shrunken and not options.plain_line else None,
         per_exposure=sample.response.offset is not None,
     )
-    shares = (sample.completion or sample).weights / len(z)
+    shares = (sample.completion or sample).weights / len(x)
     if not model.traits.separable:
         origin = float(shares @ fitted)
         baseline = Baseline.of(sample.response, sample.weights, eta - origin)
-        model = replace(model, link=model.link.shifted(-origin), baseline=baseline)
+        model = replace(model, indices=_raised(model.indices, -origin), baseline=baseline)
     if sample.response.offset is not None:
         offset = offset + sample.response.offset
     rows = Rows.of(x, sample.control_values - model.control_centers)
     if sample.completion and model.gaps:
         cells = np.hstack([raw, sample.control_values[:, : model.control_count]])
-        rows = replace(rows, index_variance=model.gaps.fill(cells, model.coef)[1])
-    effects = Effects(model, replace(rows, offset=problem.y_scale * offset), shares, compared)
-    return effects, z_factor
+        rows = replace(rows, index_variance=model.index_variance(cells))
+    rows = replace(rows, offset=problem.y_scale * offset)
+    compared = contrasts(raw, centers, sample.layout, support)
+    return Effects(model, rows, shares, compared), [factor for _, factor in built]
+
+
+def fitted_curve(sample: Sample, problem: Problem, fit: WorkingFit, options: LinkOptions) -> Curve:
+    curve = Curve.of(fit)
+    return with_held_ends(sample, problem, curve) if options.holds_ends else curve
+
+
+def predicting_model(
+    sample: Sample, problem: Problem, curve: Curve, options: LinkOptions
+) -> FittedModel:
+    """Without effects, residuals or inference."""
+    return _assemble(sample, problem, curve, options)[0].model
 
 
 def point_model(
@@ -180,14 +248,16 @@ def model_with_inference(
     tested: WorkingFit,
 ) -> FittedModel:
     """`tested` is the fit, on the same support, that tests each variable under a curved link."""
-    effects, z_factor = _assemble(sample, problem, Curve.of(fit), options)
-    model, binary = effects.model, sample.loss.binary
+    effects, z_factors = _assemble(
+        sample, problem, fitted_curve(sample, problem, fit, options), options
+    )
+    model, binary = effects.model, sample.loss.most_classes > 0
     inference = infer(
         effects,
         problem,
         fit,
         influence,
-        z_factor,
+        z_factors,
         undersmooth=not options.plain_line,
         tested=tested,
         binary=binary,

@@ -32,7 +32,12 @@ class WaldTest:
 
 def _index_errors(model: FittedModel) -> Errors:
     inference, size = require_inference(model), len(model.coef)
-    root = unit_vector_root(model.coef, inference.index_root, np.ones(size))
+    root = np.hstack(
+        [
+            unit_vector_root(model.coef[own], inference.index_root[:, own], np.ones(size)[own])
+            for own in model.spans
+        ]
+    )
     root = root / (np.hypot.reduce(root, axis=0) + 1e-300)
     freedom = np.full(size, inference.degrees_of_freedom)
     return Errors(inference.coef_stderr, freedom, np.ones(size, dtype=bool), root.T @ root)
@@ -74,10 +79,11 @@ def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: st
     return WaldTest(statistic, float(pvalue), int(count))
 
 
-def relative_index(model: FittedModel, position: int) -> tuple[Floats, Errors]:
-    """The index divided by one of its coefficients, by the delta method."""
-    inference, pivot = require_inference(model), model.coef[position]
-    ratios, root, effects = model.coef / pivot, inference.index_root, inference.effects
+def relative_index(model: FittedModel, k: int, position: int) -> tuple[Floats, Errors]:
+    """Index k divided by one of its coefficients, by the delta method."""
+    inference, index = require_inference(model), model.indices[k]
+    pivot, effects = index.coef[position], inference.effects[index.positions]
+    ratios, root = index.coef / pivot, inference.index_root[:, model.spans[k]]
     stderr = np.hypot.reduce(root - np.outer(root[:, position], ratios), axis=0) / abs(pivot)
     known = effects.identified & effects.identified[position]
     stderr[np.isnan(effects.stderr + effects.stderr[position])] = np.nan

@@ -1,8 +1,8 @@
 """Average effects, from the model's own predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Contrast:
     distance: Floats
 
 
+def _most_discrete(rows: int) -> int:
+    return int(max(rows, 4) ** 0.5)
+
+
 def contrasts(raw: Floats, centers: Floats, layout: Layout, support: Integers) -> list[Contrast]:
     """A level is compared with its reference, and a discrete value with those next to it.
 
@@ -37,9 +41,7 @@ def contrasts(raw: Floats, centers: Floats, layout: Layout, support: Integers) -
     known = raw - centers
     if np.isnan(known).any():
         known = np.where(np.isnan(known), np.fmin.reduce(known, initial=np.inf), known)
-    for j in np.flatnonzero(
-        ~has_values(known, int(max(len(raw), 4) ** 0.5) + 1) & ~is_level
-    ).tolist():
+    for j in np.flatnonzero(~has_values(known, _most_discrete(len(raw)) + 1) & ~is_level).tolist():
         values, position = np.unique(known[:, j], return_inverse=True)
         # A gap counts as the value nearest the centre.
         position[np.isnan(raw[:, j])] = np.abs(values).argmin()
@@ -47,6 +49,17 @@ def contrasts(raw: Floats, centers: Floats, layout: Layout, support: Integers) -
             low, high = (values.take(position + step, mode="clip") for step in (-1, 1))
             found.append(Contrast(j, slice(j, j + 1), low[:, None], high[:, None], high - low))
     return found
+
+
+def largest_steps(raw: Floats, layout: Layout, support: Integers) -> Floats:
+    """From a value of each discrete term to the next, and zero for the others."""
+    steps = np.zeros(len(support))
+    discrete = ~has_values(
+        np.fmax(raw, np.fmin.reduce(raw, initial=np.inf)), _most_discrete(len(raw)) + 1
+    ) | (layout.labels(support) >= 0)
+    gaps = np.diff(np.sort(raw[:, discrete], axis=0), axis=0)
+    steps[discrete] = np.fmax.reduce(gaps, initial=0)
+    return steps
 
 
 @dataclass(frozen=True)
@@ -71,26 +84,50 @@ class Effects:
     def _linear_part(self) -> Floats:
         return self.model.linear_part(self.rows)
 
-    def _with_predictor(self, z: Floats) -> tuple[Floats, Floats]:
-        return z, self.model.link(z) + self._linear_part
+    @cached_property
+    def _values(self) -> list[Floats]:
+        return [own.values(self.rows.x) for own in self.model.indices]
 
     @cached_property
     def observed(self) -> tuple[Floats, Floats]:
-        """The index and the predictor."""
-        return self._with_predictor(self.rows.x @ self.model.coef)
+        """The indices and the predictor."""
+        pairs = zip(self._values, self.model.indices, strict=True)
+        z = np.array([values @ own.coef for values, own in pairs]).T
+        return z, self.model.curve(z) + self._linear_part
 
-    def _at(self, z: Floats, changed: slice, values: Floats) -> tuple[Floats, Floats]:
-        """The same with these terms set to these values."""
-        coef = self.model.coef[changed]
-        return self._with_predictor(z - self.rows.x[:, changed] @ coef + values @ coef)
+    def _changes(self, changed: slice, values: Floats) -> Iterator[tuple[int, slice, Floats]]:
+        """With these terms set to these values: each index that moves, its entries, and theirs."""
+        for k, own in enumerate(self.model.indices):
+            entries = own.entries(changed)
+            if entries.start < entries.stop:
+                yield k, entries, own.values(values, changed.start) - self._values[k][:, entries]
 
     def _by_row(self, z: Floats) -> Floats:
-        model, eta = self.model, self._with_predictor(z)[1]
-        effects = np.outer(model.coef, self._mean(eta, 1) * model.link(z, 1)).T
+        indices = self.model.indices
+        curves = [own.link(at) for own, at in zip(indices, z.T, strict=True)]
+        eta = reduce(np.add, curves) + self._linear_part
+
+        def mean_at(changed: slice, values: Floats) -> Floats:
+            moves = (
+                indices[k].link(z[:, k] + change @ indices[k].coef[entries]) - curves[k]
+                for k, entries, change in self._changes(changed, values)
+            )
+            return self._mean(sum(moves, eta))
+
+        effects = self._slopes(z, self._mean(eta, 1))
         for c in self.contrasts:
-            before, after = (self._mean(self._at(z, c.changed, v)[1]) for v in (c.low, c.high))
-            effects[:, c.term] = (after - before) / c.distance
+            effects[:, c.term] = (
+                mean_at(c.changed, c.high) - mean_at(c.changed, c.low)
+            ) / c.distance
         return effects
+
+    def _slopes(self, z: Floats, factors: Floats) -> Floats:
+        """The predictor's derivative in each term, times a factor for each row."""
+        slopes = np.zeros(self.rows.x.shape, order="F")
+        for own, at in zip(self.model.indices, z.T, strict=True):
+            loadings = (own.coef * own.derivatives(self.rows.x)).T
+            slopes.T[own.positions] += loadings * (factors * own.link(at, 1))
+        return slopes
 
     @cached_property
     def by_row(self) -> Floats:
@@ -100,36 +137,58 @@ class Effects:
     def averages(self) -> Floats:
         return self.shares @ self.by_row
 
+    @property
+    def gains(self) -> Floats:
+        """Each row's weight in an average of changes in the predictor."""
+        return self.shares * self._mean(self.observed[1], 1)
+
+    def _of_derivatives(self, first: int, size: int) -> Floats:
+        """The gradients of the predictor's derivatives, weighted by the mean's slope."""
+        model, z = self.model, self.observed[0]
+        gain, gradients = self.gains, np.zeros((size, len(model.support)))
+        for k, own in enumerate(model.indices):
+            at, derivatives = z[:, k], own.derivatives(self.rows.x)
+            weights = gain[:, None] * derivatives
+            of_link = own.link.basis(at, 1).T @ weights * own.coef
+            of_coef = self._values[k].T @ (own.link(at, 2)[:, None] * weights) * own.coef
+            gradients[first : first + len(of_link), own.positions] = of_link
+            of_coef += np.diag(own.link(at, 1) @ weights)
+            gradients[size - len(model.coef) :][model.spans[k], own.positions] = of_coef
+            first += len(of_link)
+        return gradients
+
     def gradients(self, within: Callable[[Floats], Floats] | None) -> Floats:
-        """One column for each average, in the controls' coefficients, the link's, and `coef`.
+        """One column for each average, in the controls' coefficients, the links', and `coef`.
 
         Fixed effects follow those parameters, by what `within` takes from their Jacobian.
         """
-        model, (z, eta) = self.model, self.observed
-        link, x, controls = model.link, self.rows.x, self.rows.controls
-        slope, gain = link(z, 1), self.shares * self._mean(eta, 1)
-        followed = None
-        if within is not None:
-            jacobian = np.hstack([controls, link.basis(z), slope[:, None] * x])
-            followed = jacobian - within(jacobian)
+        model, (z, eta), first = self.model, self.observed, self.rows.controls.shape[1]
+        starts = np.cumsum([first, *(len(link.coefs) for link in model.links)])
+        gradients = self._of_derivatives(first, starts[-1] + len(model.coef))
+        bend = self.shares * self._mean(eta, 2)
+        if not (self.contrasts or bend.any()):
+            return gradients
 
-        def gradient(z: Floats, weights: Floats) -> Floats:
-            """Of a weighted sum of the predictors."""
-            parts = weights @ controls, weights @ link.basis(z), (weights * link(z, 1)) @ x
-            return np.concatenate(parts) - (0 if followed is None else weights @ followed)
-
-        of_slope = gradient(z, self.shares * self._mean(eta, 2) * slope)
-        first, index = controls.shape[1], len(of_slope) - len(model.coef)
-        of_slope[first:index] += gain @ link.basis(z, 1)
-        of_slope[index:] += (gain * link(z, 2)) @ x
-        gradients = np.outer(of_slope, model.coef)
-        gradients[index:] += gain @ slope * np.eye(len(model.coef))
+        jacobian = model.jacobian(z, self.rows)
+        followed = jacobian if within is None else within(jacobian)
+        if bend.any():
+            gradients += followed.T @ self._slopes(z, bend)
         for c in self.contrasts:
-            own = gradients[:, c.term]
-            own[:] = 0
+            gradient = gradients[:, c.term]
+            gradient[:] = 0
             for values, sign in ((c.low, -1), (c.high, 1)):
-                z, eta = self._at(self.observed[0], c.changed, values)
-                weights = sign * self.shares * self._mean(eta, 1) / c.distance
-                own += gradient(z, weights)
-                own[index:][c.changed] += (weights * link(z, 1)) @ (values - x[:, c.changed])
+                changes, moved = list(self._changes(c.changed, values)), z.copy(order="F")
+                for k, entries, change in changes:
+                    moved[:, k] += change @ model.indices[k].coef[entries]
+                slope = self._mean(model.curve(moved) + self._linear_part, 1)
+                weights = sign * self.shares * slope / c.distance
+                own = weights @ jacobian
+                gradient += 0 if within is None else weights @ followed - own
+                for k, entries, change in changes:
+                    link, of_coef = model.indices[k].link, own[starts[-1] :][model.spans[k]]
+                    own[starts[k] : starts[k + 1]] = weights @ link.basis(moved[:, k])
+                    gains = weights * link(moved[:, k], 1)
+                    of_coef[:] = gains @ self._values[k]
+                    of_coef[entries] += gains @ change
+                gradient += own
         return gradients

@@ -14,7 +14,9 @@ from .._selection.fit import WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats
 from .effects import Effects
-from .model import Calibration, Errors, Inference, Link, unit_vector_root
+from .index import Link
+from .model import Calibration, Errors, FittedModel, Inference, unit_vector_root
+from .smoothing_bias import effect_shifts
 
 _CALIBRATION_CELLS = 64
 # Past twice this chi-squared value, a p-value is not worth a refit without the variable.
@@ -23,11 +25,12 @@ _BEYOND_DOUBT = 30.0
 _REFIT_HANDICAP = 2 * np.log(10)
 
 
-def _factors(fit: WorkingFit, z_factor: float) -> Floats:
-    """From the working scale to the user's, for the controls, the link and theta."""
-    scale = fit.problem.y_scale
-    link = np.full(fit.degree + 1, scale)
-    return np.concatenate([scale / fit.problem.controls.scales, link, z_factor / fit.x.scales])
+def _factors(fit: WorkingFit, z_factors: list[float]) -> Floats:
+    """From the working scale to the user's, for the controls, the links and theta."""
+    scale, controls = fit.problem.y_scale, fit.problem.controls.scales
+    links = np.full(fit.linear_terms.shape[1] - len(controls), scale)
+    of_theta = np.repeat(z_factors, list(map(len, fit.positions))) / fit.x.scales[fit.entries]
+    return np.concatenate([scale / controls, links, of_theta])
 
 
 def _errors(found: Uncertainty, columns: slice, factors: Floats) -> Errors:
@@ -86,19 +89,26 @@ def _band(
     problem: Problem, fit: WorkingFit, influence: Influence, undersmooth: bool
 ) -> tuple[WorkingFit, Floats]:
     """The fit that intervals for the mean come from, and the root of its covariance."""
-    size, linear = len(fit.support), fit.linear_terms.shape[1]
+    size, linear = len(fit.theta), fit.linear_terms.shape[1]
     if not (undersmooth and size and len(problem.y) >= linear + size + 10):
         return fit, influence.root()
     finer = fit.undersmoothed(problem)
     return finer, given_index(finer, influence @ np.eye(linear + size, size, -linear)).root()
 
 
-def _about_mean(effects: Effects, link: Link, root: Floats) -> tuple[Link, Floats]:
-    """Where only differences count, the link's constant is whatever makes its mean zero."""
-    z, rows, shares = effects.observed[0], effects.rows, effects.shares
-    parts = shares @ rows.controls, shares @ link.basis(z), (shares * link(z, 1)) @ rows.x
-    root[:, rows.controls.shape[1]] -= root @ np.concatenate(parts)
-    return link.shifted(-float(shares @ link(z))), root
+def _index_stderr(
+    model: FittedModel, fit: WorkingFit, found: Uncertainty, first: int
+) -> list[Floats]:
+    """Of `coef` and of the standardised coefficients. Theta's columns begin at `first`."""
+    errors = np.empty((2, len(model.coef)))
+    for index, span in zip(model.indices, model.spans, strict=True):
+        own = np.s_[first + span.start : first + span.stop]
+        known = np.where(found.identified[own].all() & found.reliable[own], 0, np.nan)
+        for row, scales in zip(errors, (np.ones(1), index.scales(model.scales)), strict=True):
+            factors = scales / fit.x.scales[index.positions]
+            root = unit_vector_root(fit.theta[span], found.root[:, own], factors)
+            row[span] = np.hypot.reduce(root, axis=0) + known
+    return list(errors)
 
 
 def infer(
@@ -106,21 +116,21 @@ def infer(
     problem: Problem,
     fit: WorkingFit,
     influence: Influence,
-    z_factor: float,
+    z_factors: list[float],
     *,
     undersmooth: bool,
     tested: WorkingFit,
     binary: bool,
 ) -> Inference:
     """`problem` has the sample's own weights, which the paper's link fit does not."""
-    model, factors = effects.model, _factors(fit, z_factor)
-    controls, size = len(model.control_coefs), len(model.coef)
+    model, factors = effects.model, _factors(fit, z_factors)
+    controls, entries, size = len(model.control_coefs), len(model.coef), len(model.support)
     rows = effective_size(problem.weights)
     freedom = influence.units.degrees_of_freedom(rows, influence.rank + problem.fixed_effects.rank)
 
     # The controls, theta and the effects, all on the working scale.
     effect_factors = problem.y_scale / fit.x.scales
-    own = np.eye(len(factors))[:, [*range(controls), *range(-size, 0)]]
+    own = np.eye(len(factors))[:, [*range(controls), *range(-entries, 0)]]
     kinds, traits = [effects], model.traits
     if traits.ratio_name and traits.separable:
         kinds.append(replace(effects, on_predictor=True))
@@ -129,21 +139,20 @@ def infer(
         [own, *(factors[:, None] * k.gradients(within) / effect_factors for k in kinds)]
     )
     drawn = np.zeros((len(problem.y), gradients.shape[1]))
-    for k, kind in enumerate(kinds, 1):
-        drawn[:, controls + k * size :][:, :size] = (kind.by_row - kind.averages) / effect_factors
+    spans = [
+        np.s_[start : start + size] for start in controls + entries + size * np.arange(len(kinds))
+    ]
+    for span, kind in zip(spans, kinds, strict=True):
+        drawn[:, span] = (kind.by_row - kind.averages) / effect_factors
     drawn *= effects.shares[:, None]
     found = (influence @ gradients).uncertainty(drawn, freedom, not model.traits.additive)
-    effect_errors, *of_ratios = (
-        _errors(found, np.s_[controls + k * size : controls + (k + 1) * size], effect_factors)
-        for k in range(1, 1 + len(kinds))
-    )
-
-    index = np.s_[controls : controls + size]
-    coef_stderr, std_coef_stderr = (
-        np.hypot.reduce(unit_vector_root(fit.native.theta, found.root[:, index], scales), axis=0)
-        + np.where(found.identified[index].all() & found.reliable[index], 0, np.nan)
-        for scales in (1 / fit.x.scales, model.scales / fit.x.scales)
-    )
+    if len(model.indices) > 1:
+        shifts = np.zeros(gradients.shape[1])
+        for span, kind in zip(spans, kinds, strict=True):
+            shifts[span] = effect_shifts(kind, fit, gradients[:, span])
+        found = replace(found, root=np.vstack([found.root, shifts]))
+    effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
+    coef_stderr, std_coef_stderr = _index_stderr(model, fit, found, controls)
     of_controls = _errors(found, np.s_[:controls], factors[:controls])
     if problem.fixed_effects.rank:
         absorbed = ~problem.controls.values.any(axis=0)
@@ -153,22 +162,34 @@ def infer(
         )
     pvalues, joint_pvalues = _pvalues(kinds[-1], [effect_errors, *of_ratios][-1], tested)
     finer, root = _band(problem, fit, influence, undersmooth)
-    link = Link.of(finer.native.link, z_factor, problem.y_center, problem.y_scale)
-    root = root * _factors(finer, z_factor)
-    if not traits.separable:
-        link, root = _about_mean(effects, link, root)
+    links = [
+        Link.of(own.link, factor, problem.y_center * (k == 0), problem.y_scale)
+        for k, (own, factor) in enumerate(zip(finer.indices, z_factors, strict=True))
+    ]
+    root, mean_gradient = root * _factors(finer, z_factors), None
+    if len(links) > 1 or not traits.separable:
+        mean_gradient = effects.shares @ model.jacobian(effects.observed[0], effects.rows, links)
+    if mean_gradient is not None and not traits.separable:
+        # Only differences count, so the link's constant is whatever makes its mean zero.
+        root[:, controls] -= root @ mean_gradient
+        links[0] = links[0].shifted(
+            -float(effects.shares @ model.curve(effects.observed[0], links))
+        )
     units = rows if influence.units.count is None else influence.units.count
     return Inference(
         cov_type=influence.units.cov_type,
         degrees_of_freedom=freedom,
         coef_stderr=coef_stderr,
         std_coef_stderr=std_coef_stderr,
-        index_root=triangular_root(found.root[:, index]) * factors[len(factors) - size :],
+        index_root=triangular_root(found.root[:, controls : controls + entries])
+        * factors[len(factors) - entries :],
         effects=effect_errors,
         controls=of_controls,
         pvalues=pvalues,
         joint_pvalues=joint_pvalues,
-        link=link,
+        link=links[0],
+        further_links=tuple(links[1:]),
+        mean_gradient=mean_gradient if len(links) > 1 else None,
         control_coefs=finer.native.control_coefs * factors[:controls],
         covariance_root=root,
         log_ratios=kinds[-1].averages if traits.ratio_name else None,

@@ -3,14 +3,15 @@
 import numpy as np
 from scipy import special
 
-from .._types import Floats
+from .._types import Flags, Floats
+from .index import Index
 from .model import Calibration, FittedModel, Inference
 from .residuals import residual_scale
 from .rows import Rows
 
 NO_STANDARD_ERRORS = (
     "A shrunken fit is biased on purpose and has no standard errors. For inference, fit "
-    "without cross-validation."
+    "SingleIndexRegressor, or another estimator without cv."
 )
 _DRAWS = 4000
 _UNIFORM_GRID = 200
@@ -32,20 +33,19 @@ def _finer_fit(model: FittedModel, z: Floats, rows: Rows) -> tuple[Floats, Float
     At a given x the error in the index counts too, through the link's slope.
     """
     inference = require_inference(model)
-    link, controls = inference.link, rows.controls
-    gradient = np.column_stack([controls, link.basis(z), link(z, 1)[:, None] * rows.x])
-    predictors = link(z) + controls @ inference.control_coefs + rows.offset
-    return predictors, gradient @ inference.covariance_root.T
+    predictors = model.curve(z, inference.links) + rows.controls @ inference.control_coefs
+    gradient = model.jacobian(z, rows, inference.links)
+    return predictors + rows.offset, gradient @ inference.covariance_root.T
 
 
 def _stderr(model: FittedModel, z: Floats, rows: Rows, errors: Floats) -> Floats:
     """With what gaps and fixed effects add."""
     stderr = np.hypot(np.hypot.reduce(errors, axis=1), np.sqrt(rows.offset_variance))
-    if not rows.index_variance.any():
-        return stderr
-    step, middle = np.sqrt(rows.index_variance), model.link(z)
-    moves = [np.abs(model.link(z + sign * 2 * step) - middle) / 2 for sign in (-1, 1)]
-    return np.hypot(stderr, np.maximum(*moves))
+    if rows.index_variance is not None:
+        for link, at, step in zip(model.links, z.T, np.sqrt(rows.index_variance).T, strict=True):
+            moves = [np.abs(link(at + sign * 2 * step) - link(at)) / 2 for sign in (-1, 1)]
+            stderr = np.hypot(stderr, np.maximum(*moves))
+    return stderr
 
 
 def _upper_bounds(failures: Floats, successes: Floats, alpha: float) -> Floats:
@@ -73,45 +73,48 @@ def _attested(table: Calibration, predictors: Floats, alpha: float) -> tuple[Flo
 
 
 def _mean_bounds(
-    model: FittedModel,
-    z: Floats,
-    rows: Rows,
-    predictors: Floats,
-    alpha: float,
-    uniform: bool = False,
+    model: FittedModel, predictors: Floats, finer: Floats, reach: Floats, seen: Flags, alpha: float
 ) -> Floats:
-    inference = require_inference(model)
-    finer, errors = _finer_fit(model, z, rows)
-    stderr = _stderr(model, z, rows, errors)
-    reach = critical_value(inference, alpha) * stderr
-    if uniform:
-        # It must hold where the bias is largest too, and the two fits' difference measures that.
-        reach = _uniform_critical_value(model, alpha) * stderr + np.abs(finer - predictors)
-        alpha /= np.sqrt(_UNIFORM_GRID)
+    """`seen` marks the rows that lie among those that were fitted."""
     lower, upper = model.mean(finer - reach), model.mean(finer + reach)
-    if inference.calibration is not None:
-        seen = (model.index_range[0] <= z) & (z <= model.index_range[1])
-        least, most = _attested(inference.calibration, predictors, alpha)
+    if (table := require_inference(model).calibration) is not None:
+        least, most = _attested(table, predictors, alpha)
         lower, upper = (np.where(seen, end.clip(least, most), end) for end in (lower, upper))
     # The band belongs to the finer fit; it must not exclude the prediction itself.
     prediction = model.mean(predictors)
     return np.column_stack([np.minimum(lower, prediction), np.maximum(upper, prediction)])
 
 
-def _along_index(model: FittedModel, z: Floats) -> Rows:
-    """Rows with these index values, at average controls."""
-    direction = model.std_coef * model.scales
-    along = np.outer(z, direction / (direction @ model.coef or 1.0))
-    return Rows.of(along, np.zeros((len(z), len(model.control_coefs))))
+def _along_index(model: FittedModel, k: int, z: Floats) -> tuple[Floats, Floats]:
+    """As `_finer_fit`, along the direction of index k and with everything else at its average."""
+    inference, index, controls = (
+        require_inference(model),
+        model.indices[k],
+        len(model.control_coefs),
+    )
+    link, coefs = inference.links[k], np.concatenate([own.coefs for own in inference.links])
+    gradient = np.zeros((len(z), inference.covariance_root.shape[1]))
+    if inference.mean_gradient is not None:
+        gradient[:, controls:] = inference.mean_gradient[controls:]
+    first = controls + sum(len(own.coefs) for own in inference.links[:k])
+    gradient[:, first : first + len(link.coefs)] = link.basis(z)
+
+    direction = model.std_coef[model.spans[k]] * index.scales(model.scales)
+    moves = np.outer(link(z, 1) * z, direction / (direction @ index.coef or 1.0))
+    gradient[:, controls + len(coefs) :][:, model.spans[k]] = moves
+    return gradient[
+        :, controls : controls + len(coefs)
+    ] @ coefs, gradient @ inference.covariance_root.T
 
 
-def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
+def _uniform_critical_value(model: FittedModel, k: int, alpha: float) -> float:
     """The quantile of the largest t over the range of the index, by simulation."""
-    inference, link = require_inference(model), require_inference(model).link
+    inference = require_inference(model)
+    link = inference.links[k]
     knots = link.center + link.scale * link.knots
     between = np.linspace(knots[:-1], knots[1:], 5).ravel()
-    z = np.concatenate([np.linspace(*model.index_range, _UNIFORM_GRID), between])
-    errors = _finer_fit(model, z, _along_index(model, z))[1]
+    z = np.concatenate([np.linspace(*model.indices[k].range, _UNIFORM_GRID), between])
+    errors = _along_index(model, k, z)[1]
     errors /= np.hypot.reduce(errors, axis=1)[:, None] + 1e-300
     rng, freedom = np.random.default_rng(0), inference.degrees_of_freedom
     largest = np.abs(rng.standard_normal((_DRAWS, errors.shape[1])) @ errors.T).max(axis=1)
@@ -119,13 +122,30 @@ def _uniform_critical_value(model: FittedModel, alpha: float) -> float:
     return max(float(simulated), critical_value(inference, alpha))
 
 
-def link_band(model: FittedModel, z: Floats, alpha: float, uniform: bool) -> Floats:
-    """For the mean along the fitted direction, at average controls."""
-    return _mean_bounds(model, z, _along_index(model, z), model.link(z), alpha, uniform)
+def _is_seen(index: Index, z: Floats) -> Flags:
+    return (index.range[0] <= z) & (z <= index.range[1])
+
+
+def link_band(model: FittedModel, k: int, z: Floats, alpha: float, uniform: bool) -> Floats:
+    """For the mean along index k."""
+    predictors, (finer, errors) = model.link_alone(k, z), _along_index(model, k, z)
+    stderr = np.hypot.reduce(errors, axis=1)
+    reach = critical_value(require_inference(model), alpha) * stderr
+    if uniform:
+        # It must hold where the bias is largest too, and the two fits' difference measures that.
+        reach = _uniform_critical_value(model, k, alpha) * stderr + np.abs(finer - predictors)
+        alpha /= np.sqrt(_UNIFORM_GRID)
+    return _mean_bounds(
+        model.partial, predictors, finer, reach, _is_seen(model.indices[k], z), alpha
+    )
 
 
 def mean_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
-    return _mean_bounds(model, model.index(rows), rows, model.predictor(rows), alpha)
+    z = model.index(rows)
+    finer, errors = _finer_fit(model, z, rows)
+    reach = critical_value(require_inference(model), alpha) * _stderr(model, z, rows, errors)
+    seen = np.all(list(map(_is_seen, model.indices, z.T)), axis=0)
+    return _mean_bounds(model, model.predictor(rows), finer, reach, seen, alpha)
 
 
 def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats:
@@ -133,7 +153,9 @@ def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats
         raise ValueError("A new label or time has no interval; use kind='mean'.")
     z, predictors = model.index(rows), model.predictor(rows)
     prediction, (along, unit) = model.mean(predictors), residual_scale(model, z, predictors)
-    reach = np.zeros_like(z)  # A shrunken fit's residuals are held-out ones, which include this.
+    reach = np.zeros_like(
+        predictors
+    )  # A shrunken fit's residuals are held-out ones, which include this.
     if model.inference is not None:
         errors = _finer_fit(model, z, rows)[1]
         reach = critical_value(model.inference, alpha) * _stderr(model, z, rows, errors)

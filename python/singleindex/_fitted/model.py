@@ -1,8 +1,8 @@
 """The fitted model: one immutable value, in the user's units, whose size grows with the support."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import linalg, special
@@ -13,56 +13,12 @@ from .._input.layout import Category, Layout
 from .._native import bare_family, core
 from .._types import Flags, Floats, Integers
 from .baseline import Baseline
+from .index import Index, Link
 from .rows import Gaps, LevelEffects, Rows, without_codes
 from .value import Value
 
 #: Normal scores at which residual quantiles are kept.
 QUANTILE_SCORES = np.linspace(-3, 3, 61)
-
-
-@dataclass(frozen=True, eq=False)
-class Link(Value):
-    """A series in (z - center) / scale between the joins: Hermite, or with knots a cubic spline.
-
-    It is linear outside them and constant outside `held`. None means no such bound.
-    """
-
-    center: float
-    scale: float
-    joins: tuple[float | None, float | None]
-    held: tuple[float | None, float | None]
-    coefs: Floats
-    knots: Floats
-
-    @staticmethod
-    def of(link: core.Link, z_factor: float, y_center: float, y_scale: float) -> "Link":
-        """The link of `z_factor * z`, for the response in its own units."""
-
-        def bounds(pair: tuple[float, float]) -> tuple[float | None, float | None]:
-            lower, upper = sorted(z_factor * bound for bound in pair)
-            return (lower if lower > -np.inf else None), (upper if upper < np.inf else None)
-
-        coefs = link.coefs * y_scale
-        coefs[0] += y_center
-        center, scale = z_factor * link.center, z_factor * link.scale
-        return Link(center, scale, bounds(link.joins), bounds(link.held), coefs, link.knots)
-
-    def _native(self) -> core.Link:
-        def bounds(pair: tuple[float | None, float | None]) -> tuple[float, float]:
-            return (-np.inf if pair[0] is None else pair[0], np.inf if pair[1] is None else pair[1])
-
-        return core.Link(
-            self.center, self.scale, bounds(self.joins), bounds(self.held), self.coefs, self.knots
-        )
-
-    def shifted(self, by: float) -> "Link":
-        return replace(self, coefs=self.coefs + by * (np.arange(len(self.coefs)) == 0))
-
-    def __call__(self, z: Floats, derivative: int = 0) -> Floats:
-        return self._native().evaluate(z, derivative)
-
-    def basis(self, z: Floats, derivative: int = 0) -> Floats:
-        return self._native().basis(z, derivative)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +46,8 @@ class Errors(Value):
     identified: Flags
     correlation: Floats | None
 
-    def __getitem__(self, part: slice) -> "Errors":
-        correlation = None if self.correlation is None else self.correlation[part, part]
+    def __getitem__(self, part: slice | Integers) -> "Errors":
+        correlation = None if self.correlation is None else self.correlation[part][:, part]
         return Errors(self.stderr[part], self.freedom[part], self.identified[part], correlation)
 
     def correlations(self) -> Floats:
@@ -137,30 +93,35 @@ class Inference(Value):
     controls: Errors
     pvalues: Floats  # That each variable does not matter.
     calibration: Calibration | None
-    link: Link
+    link: Link  # Of the first index.
     control_coefs: Floats
-    # R, where R'R is the covariance of (control_coefs, link.coefs, a change in the model's coef).
+    # R, where R'R is the covariance of control_coefs, the links' coefs and a change in coef.
     covariance_root: Floats
     # For each category in the support, that none of its levels matters.
     joint_pvalues: Floats = field(default_factory=lambda: np.empty(0))
     # The average effects on the predictor, where that is a logarithm.
     log_ratios: Floats | None = None
     log_ratio_errors: Errors | None = None
+    further_links: tuple[Link, ...] = ()
+    # With several indices: the average over the rows of the predictor's gradient in those three.
+    mean_gradient: Floats | None = None
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return self.link, *self.further_links
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel(Value):
-    """mean = controls' part + link(index), through the mean function of the loss."""
+    """mean = controls' part + the links of the indices, through the mean function of the loss."""
 
     n_features: int
     n_samples: int
-    support: Integers  # Ascending terms of the layout. The next four arrays follow it.
+    support: Integers  # Ascending terms of the layout. The next three arrays follow it.
     centers: Floats
     scales: Floats
-    coef: Floats
     effects: Floats  # Average marginal effects.
-    link: Link
-    index_range: tuple[float, float]
+    indices: tuple[Index, ...]  # Without a variable there is one, whose link is a constant.
     loss: str
     bounds: tuple[float | None, float | None]  # Of the mean.
     explained: float  # R², or the share of deviance explained.
@@ -177,6 +138,7 @@ class FittedModel(Value):
     level: float = 0.5  # Of a quantile.
     baseline: Baseline | None = None
     per_exposure: bool = False  # Whether it was fitted with one.
+    limits: Floats | None = None  # The least and the greatest value that each term is read as.
 
     @cached_property
     def layout(self) -> Layout:
@@ -208,13 +170,23 @@ class FittedModel(Value):
 
     @property
     def straight(self) -> bool:
-        """Whether the link is one line over all the rows that were fitted."""
-        lower, upper = self.link.held
-        slack = 1e-9 * (self.index_range[1] - self.index_range[0])
-        inside = (lower is None or lower <= self.index_range[0] + slack) and (
-            upper is None or upper >= self.index_range[1] - slack
-        )
-        return len(self.link.coefs) <= 2 and inside
+        """Whether the predictor is linear in the columns, over all the rows that were fitted."""
+        return all(own.straight and not own.logged for own in self.indices)
+
+    @property
+    def links(self) -> list[Link]:
+        return [own.link for own in self.indices]
+
+    @cached_property
+    def coef(self) -> Floats:
+        """Of all the indices' entries, end to end."""
+        return np.concatenate([own.coef for own in self.indices])
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Of each index among those."""
+        ends = np.cumsum([0, *(len(own.coef) for own in self.indices)]).tolist()
+        return list(map(slice, ends[:-1], ends[1:]))
 
     @property
     def reported_effects(self) -> Floats:
@@ -237,7 +209,18 @@ class FittedModel(Value):
 
     @property
     def std_coef(self) -> Floats:
-        return unit(self.coef * self.scales)
+        return np.concatenate([unit(own.coef * own.scales(self.scales)) for own in self.indices])
+
+    def index_variance(self, cells: Floats) -> Floats:
+        """What these rows' gaps leave unknown of each index. `cells` is as for `Gaps.fill`."""
+        size = len(self.support)
+        deviations = np.zeros((len(self.indices), size))
+        for row, own in zip(deviations, self.indices, strict=True):
+            row[own.positions] = own.coef * own.scales(self.scales)
+        if self.gaps is None:
+            return np.isnan(cells[:, :size]) @ deviations.T**2
+        slopes = deviations / np.where(self.scales > 0, self.scales, 1)
+        return np.column_stack([self.gaps.fill(cells, own)[1] for own in slopes])
 
     def rows(
         self, x: Floats, controls: Floats, levels: Integers, exposure: Floats | None = None
@@ -249,13 +232,13 @@ class FittedModel(Value):
             size = controls.shape[1]
             own = self.control_centers[:size], self.control_scales[:size]
             controls = without_codes(controls, Codes(searches=True), *own, indicators[:0])
+        x = x if self.limits is None else x.clip(*self.limits)
         cells, centers = np.hstack([x, controls]), np.append(self.centers, self.control_centers)
-        lacking, index_variance = np.isnan(cells), np.zeros(len(x))
+        lacking, index_variance = np.isnan(cells), None
         if lacking.any():
-            size = len(self.coef)
-            index_variance = lacking[:, :size] @ (self.coef * self.scales) ** 2
+            index_variance = self.index_variance(cells)
             if self.gaps:
-                cells, index_variance = self.gaps.fill(cells, self.coef)
+                cells = self.gaps.fill(cells, np.empty(0))[0]
             cells = np.where(np.isnan(cells), centers[: cells.shape[1]], cells)
         if self.gaps:
             cells = np.hstack([cells, lacking[:, self.gaps.shifted]])
@@ -264,21 +247,46 @@ class FittedModel(Value):
         for factor, labels in zip(self.levels, levels.T, strict=False):
             offset += factor.effects[labels]
             offset_variance += factor.variances[labels]
-        x, controls = np.hsplit(cells - centers, [len(self.coef)])
+        x, controls = np.hsplit(cells - centers, [len(self.support)])
         return Rows(x, controls, offset, index_variance, offset_variance)
 
     def index(self, rows: Rows) -> Floats:
-        return (rows.x * self.coef).sum(axis=1)
+        """One column for each index."""
+        return np.array([(own.values(rows.x) * own.coef).sum(axis=1) for own in self.indices]).T
+
+    def curve(self, z: Floats, links: Sequence[Link] = ()) -> Floats:
+        """The sum of the links, or of these others in their place."""
+        return reduce(
+            np.add, (link(own) for link, own in zip(links or self.links, z.T, strict=True))
+        )
+
+    def jacobian(self, z: Floats, rows: Rows, links: Sequence[Link] = ()) -> Floats:
+        """Of the predictor, in the controls' coefficients, each link's, and `coef`."""
+        parts = list(zip(self.indices, links or self.links, z.T, strict=True))
+        bases = (link.basis(at) for _, link, at in parts)
+        moves = (link(at, 1)[:, None] * own.values(rows.x) for own, link, at in parts)
+        return np.hstack([rows.controls, *bases, *moves])
+
+    @property
+    def partial(self) -> "FittedModel":
+        """For one link of several, which the bounds on their sum do not bind."""
+        return replace(self, bounds=(None, None)) if len(self.indices) > 1 else self
+
+    def link_alone(self, k: int, z: Floats) -> Floats:
+        """The predictor along index k, with the other links and the controls at their averages."""
+        return self.indices[k].link(z) + sum(
+            own.mean for own in self.indices if own is not self.indices[k]
+        )
 
     def linear_part(self, rows: Rows) -> Floats:
         return (rows.controls * self.control_coefs).sum(axis=1) + rows.offset
 
     def predictor(self, rows: Rows) -> Floats:
-        return self.over_gaps(self.link, self.index(rows), rows) + self.linear_part(rows)
+        return self.over_gaps(self.curve, self.index(rows), rows) + self.linear_part(rows)
 
     def over_gaps(self, function: Callable[[Floats], Floats], z: Floats, rows: Rows) -> Floats:
-        """The mean of a function of the index, over what gaps leave unknown of that."""
-        if not (self.gaps and self.traits.additive and rows.index_variance.any()):
+        """The mean of a function of the indices, over what gaps leave unknown of them."""
+        if not (self.gaps and self.traits.additive) or rows.index_variance is None:
             return function(z)
         step = np.sqrt(rows.index_variance)
         return (function(z - step) + function(z + step)) / 2

@@ -39,7 +39,7 @@ def _described(z: Floats, residuals: Floats, weights: Floats) -> Residuals:
 def residual_scale(model: FittedModel, z: Floats, predictors: Floats) -> tuple[Floats, Floats]:
     """What the spread of residuals varies along, and the unit that the family measures them in."""
     power = model.traits.variance_power
-    return predictors if power else z, model.mean(predictors) ** (power / 2)
+    return predictors if power or z.shape[1] > 1 else z[:, 0], model.mean(predictors) ** (power / 2)
 
 
 def describe_misses(

@@ -13,6 +13,7 @@ from .._types import Floats, Integers
 from .model import FittedModel
 from .rows import Rows
 
+MOST_PANELS = 12
 _MOST_PLOTTED = 5000
 _MOST_CELLS = 1000
 _MOST_CODES = 100
@@ -52,6 +53,14 @@ class SieveTerms:
 
 
 @dataclass(frozen=True)
+class Member:
+    """One of the fits in an average."""
+
+    name: str
+    weight: float
+
+
+@dataclass(frozen=True)
 class Result:
     model: FittedModel
     findings: Findings
@@ -64,14 +73,36 @@ class Result:
     stop_reason: str = "converged"  # Of the iterations of the final fit.
     gaps: GapCounts = GapCounts()
     absorbed: tuple[int, ...] = ()  # The columns that the fixed effects explain.
+    averaged: tuple[Member, ...] = ()
+    # With over two classes, this is the first one's result against the rest, and these are the
+    # others'. Their probabilities are raised to the power, and then scaled to sum to one.
+    other_classes: tuple["Result", ...] = ()
+    power: float = 1.0
+
+    @property
+    def by_class(self) -> tuple["Result", ...]:
+        return (
+            (replace(self, other_classes=()), *self.other_classes)
+            if self.other_classes
+            else (self,)
+        )
+
+    @property
+    def variables(self) -> list[int]:
+        return sorted({j for own in self.by_class for j in own.model.variables})
 
     @property
     def capped(self) -> bool:
-        return self.search_path is not None and self.search_path.capped
+        return any(own.search_path is not None and own.search_path.capped for own in self.by_class)
 
     @property
     def converged(self) -> bool:
-        return self.stop_reason == "converged"
+        return self.reason == "converged"
+
+    @property
+    def reason(self) -> str:
+        """For stopping: a failure, if any class had one."""
+        return max((own.stop_reason for own in self.by_class), key="converged".__ne__)
 
 
 def _wild_cells(sample: Sample, columns: list[int]) -> tuple[WildCell, ...]:
@@ -101,6 +132,7 @@ def with_survey(result: Result, sample: Sample) -> Result:
         wild_cells=_wild_cells(sample, columns),
         gaps=GapCounts(sum(counts.values()), len(counts), filled, tuple(found), sample.left_out),
         absorbed=survey.absorbed,
+        other_classes=tuple(with_survey(own, sample) for own in result.other_classes),
     )
 
 
@@ -110,13 +142,26 @@ def fitted_rows(model: FittedModel, sample: Sample) -> Rows:
     )
 
 
-def plot_points(model: FittedModel, sample: Sample) -> tuple[Floats, Floats] | None:
-    """The index and the response net of controls, for an even sample of the rows."""
-    if not model.traits.separable:
+#: For each index, its values and the response net of everything else.
+Points = list[tuple[Floats, Floats]]
+
+
+def _points(model: FittedModel, sample: Sample, y: Floats) -> Points:
+    rows, traits = fitted_rows(model, sample), model.traits
+    z = model.index(rows).T
+    curves = np.array([own.link(at) - own.mean for own, at in zip(model.indices, z, strict=True)])
+    rest = model.linear_part(rows) + (curves.sum(axis=0) - curves[:MOST_PANELS])
+    net = y / model.mean(rest) if traits.variance_power else y - traits.additive * rest
+    return list(zip(z[:MOST_PANELS].copy(), net, strict=True))
+
+
+def plot_points(result: Result, sample: Sample) -> list[Points] | None:
+    """For each class, from an even sample of the rows."""
+    if not result.model.traits.separable:
         return None
     if len(sample.y) > _MOST_PLOTTED:
         sample = sample.subset(np.arange(len(sample.y))[:: -(-len(sample.y) // _MOST_PLOTTED)])
-    rows = fitted_rows(model, sample)
-    if model.traits.variance_power:
-        return model.index(rows), sample.y / model.mean(model.linear_part(rows))
-    return model.index(rows), sample.y - model.traits.additive * model.linear_part(rows)
+    return [
+        _points(own.model, sample, 1.0 * (sample.y == k) if result.other_classes else sample.y)
+        for k, own in enumerate(result.by_class)
+    ]

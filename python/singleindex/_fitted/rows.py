@@ -18,14 +18,14 @@ class Rows:
     x: Floats  # The support's terms, filled, and less their centres.
     controls: Floats  # Likewise.
     offset: Floats  # The fixed effects, and the log of the exposure.
-    # The variance that gaps leave in the index, and that of the offset.
-    index_variance: Floats
+    # The variance that gaps leave in each index, if there are any; and that of the offset.
+    index_variance: Floats | None
     offset_variance: Floats
 
     @staticmethod
     def of(x: Floats, controls: Floats) -> "Rows":
         zeros = np.zeros(len(x))
-        return Rows(x, controls, zeros, zeros, zeros)
+        return Rows(x, controls, zeros, None, zeros)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,9 +26,7 @@ class Profile:
         family = fit.native.family
         if family.traits.separable:
             return Profile(fit)
-        span = fit.within(
-            np.hstack([fit.jacobian.values, fit.jacobian.slope[:, None] * fit.x.values])
-        )
+        span = fit.within(np.hstack([fit.jacobian.values, fit.moves]))
         axes = span @ inverse_root(span, fit.curvature)
         coupling = family.coupling(fit.native.eta, axes)
         lost, vectors = np.linalg.eigh(coupling.T @ coupling)

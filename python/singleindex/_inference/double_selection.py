@@ -33,7 +33,9 @@ def find_confounders(
         return Confounders()
     if sample.layout.wide:
         source = runner.open(sample.spread(), winsorize=True)
-    spare = (rows - sample.fixed_effects.rank - count - len(fit.support) - fit.degree) // 2
+    spare = (
+        rows - sample.fixed_effects.rank - count - len(fit.theta) - fit.degree * len(fit.indices)
+    ) // 2
     # Double selection is valid while the columns that matter are fewer than about the root of n.
     most = min(int(2 * np.sqrt(rows)), spare)
     critical_value = special.chdtri(1, _FALSE_ENTRIES / max(candidates, 2))
@@ -59,6 +61,6 @@ def adjusted(
         np.concatenate([own.scales, further.scales]),
     )
     long = fit.refitted(replace(fit.problem, controls=both))
-    count, size = len(own.scales), long.linear_terms.shape[1] + len(fit.support)
+    count, size = len(own.scales), long.linear_terms.shape[1] + len(fit.theta)
     short = replace(fit, native=fit.native.with_control_coefs(long.native.control_coefs[:count]))
     return short, given_controls(short, joint_influence(long) @ np.eye(size, count))

@@ -82,6 +82,8 @@ def examine(
     """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
     if not terms:
         return Findings()
+    if len(flexible.indices) > 1:
+        return Findings(stand_ins(sample, source, terms))
     if np.mean(flexible.residual**2) < _NOTHING_LEFT:
         return Findings(stand_ins(sample, source, terms), single_index_pvalue=1.0)
     gaps, parameters = flexible.gaps, flexible.jacobian.values.shape[1]

@@ -34,11 +34,12 @@ def filled_in(sample: Sample, terms: list[int]) -> Sample:
     return replace(sample, completion=completion)
 
 
-def _index_variance(fit: WorkingFit, completion: Completion) -> Floats:
-    """What the fills leave unknown."""
-    size = len(fit.support)
+def _index_variance(fit: WorkingFit, k: int, completion: Completion) -> Floats:
+    """What the fills leave unknown of index k."""
+    logged, own = np.isin(fit.support, list(fit.structure.logs)), fit.positions[k]
+    ratios = np.where(logged, 1, completion.scales[: len(logged)] / fit.x.scales)
     loadings = np.zeros(len(completion.scales))
-    loadings[:size] = fit.native.theta * completion.scales[:size] / fit.x.scales
+    loadings[own] = fit.indices[k].theta * ratios[own]
     cells = np.zeros((len(completion.gaps), len(loadings)))
     cells[:, : len(completion.terms)][completion.gaps] = np.nan
     return core.fill_gaps(cells, 0 * loadings, completion.covariance, loadings)[1]
@@ -46,14 +47,16 @@ def _index_variance(fit: WorkingFit, completion: Completion) -> Floats:
 
 def _allowing_for_fills(sample: Sample, fit: WorkingFit, completion: Completion) -> Sample:
     """The error of a fill is further noise, so its row counts less. Under a curve it has a mean."""
-    z, link, at = fit.native.z, fit.native.link, fit.expected
-    step = np.sqrt(_index_variance(fit, completion))
-    below, middle, above = (link.evaluate(z + sign * step) for sign in (-1, 0, 1))
-    bias = (below + above) / 2 - middle
-    unseen = at.working * (((above - below) / 2) ** 2 + 2 * bias**2)
+    at, (bias, unseen) = fit.expected, np.zeros((2, len(sample.y)))
+    for k, own in enumerate(fit.indices):
+        step = np.sqrt(_index_variance(fit, k, completion))
+        below, middle, above = (own.link.evaluate(own.z + sign * step) for sign in (-1, 0, 1))
+        bend = (below + above) / 2 - middle
+        bias += bend
+        unseen += at.working * (((above - below) / 2) ** 2 + 2 * bend**2)
     # A fill is itself estimated, from the rows without one.
     unseen /= 1 - completion.gaps.mean(axis=0).max()
-    precisions, response = np.ones(len(z)), sample.response
+    precisions, response = np.ones(len(bias)), sample.response
     for _ in range(_NOISE_ROUNDS):
         noise = np.average(at.score**2 / at.working * precisions, weights=precisions**2) + 1e-13
         precisions = noise / (noise + unseen)

@@ -1,4 +1,4 @@
-"""Influence functions of a working fit's controls, link and theta, in that order."""
+"""Influence functions of a working fit's controls, links and theta, in that order."""
 
 from functools import reduce
 
@@ -24,7 +24,7 @@ def _through_fills(fit: WorkingFit, jacobian: Floats) -> Floats | None:
     axes, parts = known @ root, np.zeros_like(jacobian)
     for j in np.flatnonzero(gaps.any(axis=0) & root[: gaps.shape[1]].any(axis=1)):
         lacking, misses = gaps[:, j], axes @ root[j] / (root[j] @ root[j])
-        gains = (fit.curvature * fit.jacobian.slope)[lacking] * fit.native.theta[j]
+        gains = (fit.curvature * (fit.index_slopes @ (fit.theta * (fit.entries == j))))[lacking]
         moves = (
             (axes[lacking].T * gains) @ jacobian[lacking] / (1 - weights @ lacking / len(weights))
         )
@@ -52,7 +52,7 @@ def _solved(profile: Profile, columns: Floats) -> Influence:
 
 def _to_theta(fit: WorkingFit) -> Floats:
     """From the Jacobian's coordinates, where theta moves in its tangent basis."""
-    first, basis = fit.linear_terms.shape[1], fit.jacobian.tangent_basis
+    first, basis = fit.linear_terms.shape[1], fit.tangent_basis
     mapping = np.eye(first + basis.shape[1], first + len(basis))
     mapping[first:, first:] = basis.T
     return mapping
@@ -64,11 +64,7 @@ def joint_influence(fit: WorkingFit) -> Influence:
 
 def given_index(fit: WorkingFit, on_theta: Influence) -> Influence:
     """When theta was estimated in another way, and the rest fitted to it."""
-    profile, terms, moves = (
-        Profile.of(fit),
-        fit.linear_terms,
-        fit.jacobian.slope[:, None] * fit.x.values,
-    )
+    profile, terms, moves = Profile.of(fit), fit.linear_terms, fit.moves
     follows, size = least_squares(profile(terms), profile(moves), fit.curvature), moves.shape[1]
     direct = _solved(profile, terms) @ np.eye(len(follows), len(follows) + size)
     return direct + on_theta @ np.hstack([-follows.T, np.eye(size)])

@@ -52,10 +52,10 @@ class SpecificationTest:
 
     def __init__(self, fit: WorkingFit, columns: int) -> None:
         self._fit, self._columns = fit, columns
-        self._z = _standardized(fit.native.z[:, None], fit)
+        self._z = _standardized(fit.indices[0].z[:, None], fit)
         # In a row with a gap, any column that predicts the gap would explain the residual.
         complete = True if fit.gaps is None else (~fit.gaps).sum(axis=1) == len(fit.support)
-        self._test = ScoreTest.of(fit, _cosines(fit.native.z), complete)
+        self._test = ScoreTest.of(fit, _cosines(fit.indices[0].z), complete)
 
     def queries(self) -> tuple[core.QuadraticQuery, core.BinQuery]:
         scores = self._test.scores[:, None]

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._types import Table
+from .._types import Names, Table
 from .codes import Codes
 from .frames import Levels
 from .matrix import Matrix, read_values, unwrapped
 
 
-def remember_columns(estimator: BaseEstimator, count: int, names: Sequence[str] | None) -> None:
+def remember_columns(estimator: BaseEstimator, count: int, names: Names) -> None:
     """Called last in a fit, so that an interrupted fit leaves the previous one whole."""
     estimator.n_features_in_ = count
     vars(estimator).pop("feature_names_in_", None)

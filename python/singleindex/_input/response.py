@@ -17,7 +17,7 @@ from .tables import as_array, as_frame, is_missing
 class Loss:
     name: str = "squared_error"
     level: float = 0.5  # Of a quantile.
-    binary: bool = False  # Whether y holds two labels.
+    most_classes: int = 0  # If y holds labels.
 
     @property
     def traits(self) -> core.Traits:
@@ -30,7 +30,7 @@ class Response:
     offset: Floats | None = None  # The log of the exposure.
     times: Floats | None = None
     strata: Floats | None = None  # Rows whose times are compared only with each other.
-    classes: np.ndarray | None = None  # The two labels that y's 0 and 1 stand for.
+    classes: np.ndarray | None = None  # The labels that y's 0, 1, ... stand for.
 
     @property
     def measured(self) -> Floats:
@@ -80,7 +80,7 @@ def read_numbers(name: str, vector: np.ndarray) -> Floats:
         raise ValueError(f"{name} must hold finite numbers. {error}") from None
 
 
-def _read_labels(vector: np.ndarray) -> Response:
+def _read_labels(vector: np.ndarray, most: int) -> Response:
     if is_missing(vector).any():
         raise ValueError("y contains NaN (missing labels). Drop those rows.")
     if vector.dtype.kind == "f":
@@ -88,9 +88,15 @@ def _read_labels(vector: np.ndarray) -> Response:
     if vector.dtype.kind == "O" or len(np.unique(vector)) > 2:
         check_classification_targets(vector)
     classes, codes = np.unique(vector, return_inverse=True)
-    if len(classes) != 2:
-        count = "1 class" if len(classes) == 1 else f"{len(classes)} classes"
-        raise ValueError(f"Only binary classification is supported, but y has {count}.")
+    if len(classes) == 1:
+        raise ValueError("A classifier needs two classes, but y has 1 class.")
+    if len(classes) > most == 2:
+        raise ValueError(
+            f"Only binary classification is supported, but y has {len(classes)} classes. Use "
+            "MultiIndexClassifier."
+        )
+    if len(classes) > most:
+        raise ValueError(f"y has {len(classes):,} classes, and the limit is {most}.")
     return Response(codes.astype(np.float64), classes=classes)
 
 
@@ -177,8 +183,8 @@ def read_response(
             raise ValueError("The survival data have no event, so there is nothing to fit.")
         return response
     vector = read_vector("y", y, length, warn=True)[rows]
-    if loss.binary:
-        return _read_labels(vector)
+    if loss.most_classes:
+        return _read_labels(vector, loss.most_classes)
     values = read_numbers("y", vector)
     _refuse_codes("y", values, codes)
     _require_range(values, loss)

@@ -129,6 +129,9 @@ class Record:
             for key, entry in entries.items()
         }
 
+    def extended(self, build: Callable[..., object], /, **entries: Codec) -> "Record":
+        return Record(build, **self._entries, **entries)
+
     def write(self, value: Any) -> object:
         return {
             key: entry.codec.write(getattr(value, entry.attribute))
@@ -151,3 +154,19 @@ class Record:
                 for key, entry in entries.items()
             }
         )
+
+
+@dataclass(frozen=True)
+class Either:
+    """The first record if the key is there, and else the second. It writes the first."""
+
+    key: str
+    first: Record
+    second: Record
+
+    def write(self, value: Any) -> object:
+        return self.first.write(value)
+
+    def read(self, plain: object, where: str) -> Any:
+        has_key = isinstance(plain, dict) and self.key in plain
+        return (self.first if has_key else self.second).read(plain, where)

@@ -4,7 +4,8 @@ from collections.abc import Sized
 
 import numpy as np
 
-from .._fitted.model import QUANTILE_SCORES, Errors, FittedModel, Link
+from .._fitted.index import Index, Link
+from .._fitted.model import QUANTILE_SCORES, Errors, FittedModel
 from .._fitted.result import Result
 from .._input.codes import Codes
 from .._input.options import MAX_COLUMNS, MAX_DEGREE
@@ -23,6 +24,18 @@ def _check_link(link: Link) -> None:
         require(fits, "a link's knots are out of order, or do not match its coefficients")
     bounds = [bound for bound in (link.held[0], *link.joins, link.held[1]) if bound is not None]
     require(bounds == sorted(bounds), "a link's bounds are out of order")
+
+
+def _check_index(index: Index, terms: int) -> None:
+    size = len(index.positions)
+    _same_length("an index's arrays", size, index.coef)
+    require((np.diff([-1, *index.positions, terms]) > 0).all(), "an index is out of order")
+    require(size == 0 or abs(np.linalg.norm(index.coef) - 1) < 1e-9, "coef is not of unit norm")
+    require(index.range[0] <= index.range[1], "a range is out of order")
+    _check_link(index.link)
+    for own in index.logged:
+        valid = abs(own.logarithm.sign) == 1 and own.logarithm.floor > 0 and own.scale >= 0
+        require(0 <= own.entry < size and valid, "a logarithm is out of range")
 
 
 def _check_errors(errors: Errors, count: int) -> None:
@@ -71,15 +84,15 @@ def _check_model(model: FittedModel) -> None:
     require(0 < model.n_features <= MAX_COLUMNS and model.n_samples > 0, "a size is out of range")
     size, controls = len(model.support), _check_rows(model)
     require((np.diff(model.support) > 0).all(), "the support is out of order")
-    _same_length(
-        "the support's arrays", size, model.centers, model.scales, model.coef, model.effects
-    )
-    require(size == 0 or abs(np.linalg.norm(model.coef) - 1) < 1e-9, "coef is not of unit norm")
+    _same_length("the support's arrays", size, model.centers, model.scales, model.effects)
+    require(model.indices, "it has no index")
+    for index in model.indices:
+        _check_index(index, size)
+    require(model.limits is None or model.limits.shape == (2, size), "the limits are misshapen")
     _same_length("the controls' arrays", controls, model.control_centers, model.control_coefs)
     require((model.scales >= 0).all(), "a scale is negative")
-    for bounds in (model.index_range, [end for end in model.bounds if end is not None]):
-        require(list(bounds) == sorted(bounds), "a range is out of order")
-    _check_link(model.link)
+    bounds = [end for end in model.bounds if end is not None]
+    require(bounds == sorted(bounds), "a range is out of order")
     require(
         bare_family(model.loss).traits.separable == (model.baseline is None),
         "the baseline does not match the loss",
@@ -99,13 +112,9 @@ def _check_model(model: FittedModel) -> None:
         )
         _same_length("the residual quantiles", len(QUANTILE_SCORES), residuals.quantiles)
     if inference := model.inference:
-        errors = (
-            inference.coef_stderr,
-            inference.std_coef_stderr,
-            inference.pvalues,
-            inference.index_root.T,
-        )
-        _same_length("the standard errors", size, *errors)
+        errors = inference.coef_stderr, inference.std_coef_stderr, inference.index_root.T
+        _same_length("the standard errors", len(model.coef), *errors)
+        _same_length("the p-values", size, inference.pvalues)
         _same_length("the controls' arrays", controls, inference.control_coefs)
         _check_errors(inference.effects, size)
         wide = model.layout.wide.keys() & set(model.variables)
@@ -118,8 +127,13 @@ def _check_model(model: FittedModel) -> None:
         if table := inference.calibration:
             counts = table.highest, table.failures, table.successes
             _same_length("the calibration's arrays", max(len(table.lowest), 1), *counts)
-        _check_link(inference.link)
-        parameters = controls + len(inference.link.coefs) + size
+        _same_length("the links", len(model.indices), inference.links)
+        for link in inference.links:
+            _check_link(link)
+        parameters = controls + sum(len(link.coefs) for link in inference.links) + len(model.coef)
+        if inference.mean_gradient is not None or len(model.indices) > 1:
+            shape = getattr(inference.mean_gradient, "shape", None)
+            require(shape == (parameters,), "a gradient is misshapen")
         _same_length("the covariance and the parameters", parameters, inference.covariance_root.T)
         require(inference.degrees_of_freedom > 0, "the degrees of freedom are not positive")
 
@@ -142,6 +156,9 @@ def _check_paths(result: Result) -> None:
 
 
 def check_consistent(result: Result) -> None:
+    for other in result.other_classes:
+        check_consistent(other)
+        require(other.model.layout == result.model.layout, "the classes' columns differ")
     model, findings = result.model, result.findings
     _check_model(model)
     _check_paths(result)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from .._fitted.index import Index
+from .._fitted.model import FittedModel
 from .._input.layout import column_name
 from .._types import Names
 
@@ -13,6 +15,35 @@ def printable(text: str) -> str:
 
 def shown_name(names: Names, column: int) -> str:
     return printable(column_name(names, column))
+
+
+def entry_names(model: FittedModel, index: Index, names: Names) -> list[str]:
+    found = model.layout.names(names, model.support[index.positions])
+    for own in index.logged:
+        found[own.entry] = own.logarithm.text(found[own.entry])
+    return found
+
+
+def index_text(model: FittedModel, k: int, names: Names, longest: int) -> str:
+    """Its strongest variables, as in "x1 - x4 + ..."."""
+    index, sizes = model.indices[k], np.abs(model.std_coef[model.spans[k]])
+    entries, owners = (
+        entry_names(model, index, names),
+        model.layout.owners(model.support[index.positions]),
+    )
+    shown: dict[int, str] = {}
+    for entry in np.argsort(-sizes, kind="stable")[:longest].tolist():
+        column = int(owners[entry])
+        sign = "- " if index.coef[entry] < 0 and column not in model.layout.wide else "+ "
+        shown.setdefault(
+            column,
+            sign + (column_name(names, column) if column in model.layout.wide else entries[entry]),
+        )
+    return shortened(printable(" ".join(shown.values()).removeprefix("+ ")), longest)
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def format_cell(key: str, value: float) -> str:

@@ -11,7 +11,7 @@ from .._fitted.result import Result
 from .._inference.findings import STAND_IN_CORRELATION
 from .._input.layout import column_name
 from .._types import Names
-from .names import format_cell
+from .names import entry_names, format_cell
 
 _MOST_NOTES = 40
 _MOST_LISTED = 8
@@ -32,7 +32,7 @@ _FAILURES = {
 
 
 def failure(result: Result) -> str:
-    return f"The fit did not converge: {_FAILURES[result.stop_reason]}."
+    return f"The fit did not converge: {_FAILURES[result.reason]}."
 
 
 def _listed(items: list[str], most: int = _MOST_LISTED) -> str:
@@ -44,11 +44,12 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     model, others = result.model, defaultdict(list)
     for found in result.findings.stand_ins:
         others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
+    terms = model.support[np.concatenate([own.positions for own in model.indices])]
     notes = [
         f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
         f"{_listed(others[column])}."
         for column in model.layout.variables(
-            model.support[np.argsort(-np.abs(model.std_coef), kind="stable")]
+            terms[np.argsort(-np.abs(model.std_coef), kind="stable")]
         )
         if column in others
     ]
@@ -171,11 +172,16 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     return notes
 
 
-def notes_on(result: Result, names: Names) -> list[str]:
+def _notes(result: Result, names: Names, several: bool) -> list[str]:
     model, findings, label = result.model, result.findings, partial(column_name, names)
     notes = []
     if len(model.support) == 0:
         notes.append("No variable was selected, so the link is a constant.")
+    if result.averaged:
+        members = ", ".join(f"{own.name} ({own.weight:.2f})" for own in result.averaged)
+        notes.append(
+            f"This is an average of fits, with weights chosen on held-out rows: {members}."
+        )
     if model.inference is None:
         notes.append(NO_STANDARD_ERRORS)
     elif result.data_chose_support and len(model.support):
@@ -190,12 +196,24 @@ def notes_on(result: Result, names: Names) -> list[str]:
                 "Its p-value tests whether it matters at all."
             )
         notes += _error_notes(result, names)
+    logs = {
+        entry_names(model, own, names)[log.entry] for own in model.indices for log in own.logged
+    }
+    if logs:
+        notes.append(
+            f"Skewed columns enter an index as {_listed(sorted(logs), _MOST_NOTES)}. Effects are "
+            "for the columns themselves."
+        )
     notes += _category_notes(result, names)
     notes += _stand_in_notes(result, label)
     if findings.leftover:
+        columns = _listed([label(j) for j in findings.leftover])
+        kind = "Classifier" if model.loss == "log_loss" else "Regressor"
         notes.append(
-            "One index is not enough: the residuals still depend on "
-            f"{_listed([label(j) for j in findings.leftover])}."
+            f"The residuals may depend on {columns}, but no further index passed the entry test."
+            if several
+            else f"One index is not enough: the residuals still depend on {columns}."
+            + f" MultiIndex{kind} fits several." * model.traits.separable
         )
     if result.detected:
         notes.append(_DETECTED[result.detected])
@@ -204,4 +222,19 @@ def notes_on(result: Result, names: Names) -> list[str]:
         notes.append("The search stopped at its limit on variables while the fit was improving.")
     if not result.converged:
         notes.append(f"{failure(result)} Its estimates are approximate.")
+    return notes
+
+
+def notes_on(result: Result, names: Names, classes: list[str], several: bool) -> list[str]:
+    """`several` says whether further indices were looked for."""
+    by_class = [_notes(own, names, several) for own in result.by_class]
+    if not classes:
+        return by_class[0]
+    shared = [note for note in by_class[0] if all(note in own for own in by_class)]
+    notes = [
+        "Each class has its own model against the rest, and its effects are that model's.",
+        *shared,
+    ]
+    for label, own in zip(classes, by_class, strict=True):
+        notes += [f"{label}: {note}" for note in own if note not in shared]
     return notes

@@ -4,27 +4,42 @@ The keys and kinds below are the format, whatever the classes that they fill are
 that old files would not meet needs a new format number and a migration.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .._fitted.baseline import Baseline
+from .._fitted.index import Index, Link, Logged
 from .._fitted.model import (
     Calibration,
     Errors,
     FittedModel,
     Inference,
-    Link,
     Residuals,
 )
-from .._fitted.result import Code, GapCounts, Result, SieveTerms, WildCell
+from .._fitted.result import Code, GapCounts, Member, Result, SieveTerms, WildCell
 from .._fitted.rows import Gaps, LevelEffects
 from .._inference.double_selection import Confounders
 from .._inference.findings import Findings, StandIn
 from .._input.codes import Codes
 from .._input.controls import Controls, Covariate
 from .._input.layout import Category
+from .._input.logarithm import Logarithm
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
-from .codecs import Array, Choice, Gappy, Items, Nullable, Optional, Record, Renamed, Scalar
+from .._types import Floats, Integers
+from .codecs import (
+    Array,
+    Choice,
+    Either,
+    Gappy,
+    Items,
+    Nullable,
+    Optional,
+    Record,
+    Renamed,
+    Scalar,
+)
 
 FORMAT = 2
 
@@ -65,6 +80,8 @@ _INFERENCE = Record(
     joint_pvalues=Optional(Gappy()),
     log_ratios=Optional(Nullable(_NUMBERS)),
     log_ratio_errors=Optional(Nullable(_ERRORS)),
+    further_links=Optional(Items(_LINK)),
+    mean_gradient=Optional(Nullable(_NUMBERS)),
 )
 _CODES = Record(
     Codes,
@@ -82,17 +99,34 @@ _CONTROLS = Record(
     absorbed=Optional(Items(_INTEGER)),
     codes=Optional(_CODES),
 )
-_MODEL = Record(
+_INDEX = Record(
+    Index,
+    positions=_INTEGERS,
+    coef=_NUMBERS,
+    link=_LINK,
+    range=Items(_NUMBER, 2),
+    mean=_NUMBER,
+    variance=_NUMBER,
+    logged=Items(
+        Record(
+            Logged,
+            entry=_INTEGER,
+            logarithm=Record(Logarithm, sign=_NUMBER, shift=_NUMBER, floor=_NUMBER),
+            origin=_NUMBER,
+            center=_NUMBER,
+            scale=_NUMBER,
+        )
+    ),
+)
+
+_BESIDE_INDICES = Record(
     FittedModel,
     n_features=_INTEGER,
     n_samples=_INTEGER,
     support=_INTEGERS,
     centers=_NUMBERS,
     scales=_NUMBERS,
-    coef=_NUMBERS,
     effects=_NUMBERS,
-    link=_LINK,
-    index_range=Items(_NUMBER, 2),
     loss=_TEXT,
     bounds=_BOUNDS,
     explained=_NUMBER,
@@ -123,6 +157,24 @@ _MODEL = Record(
         Nullable(Record(Baseline, times=_NUMBERS, hazards=_NUMBERS, events=_INTEGER))
     ),
     levels=Optional(Items(Record(LevelEffects, effects=_NUMBERS, variances=_NUMBERS))),
+    limits=Optional(Nullable(_MATRIX)),
+)
+
+
+def _of_one_index(
+    support: Integers, coef: Floats, link: Link, index_range: tuple[float, float], **rest: Any
+) -> FittedModel:
+    index = Index(np.arange(len(support)), coef, link, index_range)
+    return FittedModel(support=support, indices=(index,), **rest)
+
+
+# A model may also spell out one plain index of its whole support. That form is only read.
+_MODEL = Either(
+    "indices",
+    _BESIDE_INDICES.extended(FittedModel, indices=Items(_INDEX)),
+    _BESIDE_INDICES.extended(
+        _of_one_index, coef=_NUMBERS, link=_LINK, index_range=Items(_NUMBER, 2)
+    ),
 )
 _FINDINGS = Record(
     Findings,
@@ -150,6 +202,7 @@ _PENALTY_PATH = Record(
     values=Items(_NUMBERS),
     chosen=Nullable(Items(_INTEGER, 2)),
     sparse_value=Nullable(_NUMBER),
+    ridge_curves=Optional(_INTEGER),
 )
 _SIEVE = Record(
     SieveTerms,
@@ -159,7 +212,7 @@ _SIEVE = Record(
     coefs=_NUMBERS,
     surviving_degrees=Items(_INTEGER),
 )
-RESULT = Record(
+_OF_ONE_CLASS = Record(
     Result,
     model=_MODEL,
     findings=_FINDINGS,
@@ -181,4 +234,9 @@ RESULT = Record(
         )
     ),
     absorbed=Optional(Items(_INTEGER)),
+    averaged=Optional(Items(Record(Member, name=_TEXT, weight=_NUMBER))),
+)
+
+RESULT = _OF_ONE_CLASS.extended(
+    Result, other_classes=Optional(Items(_OF_ONE_CLASS)), power=Optional(_NUMBER)
 )

@@ -1,17 +1,16 @@
 """The table that `summary()` returns."""
 
 import html
+import sys
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._fitted.contrasts import estimates
-from .._fitted.model import Errors, FittedModel
 from .._fitted.result import Result
-from .._types import Floats, Names
+from .._types import Names
+from .estimates import Estimates, link_text
 from .latex import latex_table
 from .names import format_cell, printable
 from .notes import notes_on
@@ -30,47 +29,6 @@ _COV_TYPES = {
 }
 
 
-def estimate_columns(values: Floats, errors: Errors | None, alpha: float) -> dict[str, Floats]:
-    if errors is None:
-        return {"coef": values}
-    lower, upper = errors.intervals(values, alpha).T
-    return {
-        "coef": values,
-        "std_err": errors.stderr,
-        "t": errors.t_values(values),
-        "p_value": errors.pvalues(values),
-        "lower": lower,
-        "upper": upper,
-    }
-
-
-@dataclass(frozen=True)
-class _Table:
-    title: str
-    names: list[str]
-    columns: dict[str, Floats]  # By the data frame's labels.
-
-    def cells(self, headings: dict[str, str], most: int) -> list[list[str]]:
-        """The heading, then the first rows, in the columns that have a heading."""
-        keys = [key for key in self.columns if key in headings]
-        rows = [
-            [name, *(format_cell(key, self.columns[key][k]) for key in keys)]
-            for k, name in enumerate(self.names[:most])
-        ]
-        if len(self.names) > most:
-            rows.append([f"({len(self.names) - most} more)", *[""] * len(keys)])
-        return [[self.title, *(headings[key] for key in keys)], *rows]
-
-
-def _log_ratios(model: FittedModel, alpha: float) -> dict[str, Floats] | None:
-    inference = model.inference
-    if inference is None or inference.log_ratios is None or inference.log_ratio_errors is None:
-        return None if model.traits.separable else {"coef": model.effects}
-    values = np.where(inference.log_ratio_errors.identified, inference.log_ratios, np.nan)
-    lower, upper = inference.log_ratio_errors.intervals(values, alpha).T
-    return {"coef": values, "lower": lower, "upper": upper}
-
-
 class Summary:
     """A fit's estimates and findings. Print it, show it in a notebook, or call `to_frame()`.
 
@@ -80,66 +38,29 @@ class Summary:
         What to bear in mind when reading the table.
     """
 
-    def __init__(self, title: str, result: Result, names: Names, alpha: float) -> None:
-        model, inference = result.model, result.model.inference
-        self._title, self._alpha = title, alpha
-        self._facts = _facts(result)
-        self.notes = notes_on(result, names)
-
-        def columns(values: Floats, kind: str) -> dict[str, Floats]:
-            return estimate_columns(values, estimates(model, kind)[1] if inference else None, alpha)
-
-        index = {"coef": model.coef, "std_coef": model.std_coef} | columns(model.coef, "index")
-        effects = columns(model.reported_effects, "effect")
-        if inference:
-            index["p_value"] = inference.pvalues
-            if len(model.support) == 1:  # Its coefficient is 1 or -1, whatever the data.
-                index |= dict.fromkeys(("std_err", "t", "lower", "upper"), np.full(1, np.nan))
-        # A category's levels stay together, and in their order.
-        positions = np.unique(model.layout.owners(model.support), return_inverse=True)[1]
-        order = np.argsort(-np.bincount(positions, model.std_coef**2)[positions], kind="stable")
-        variables = model.layout.names(names, model.support[order])
-        self._index = _Table("Index", variables, {key: v[order] for key, v in index.items()})
-        self._effects = _Table(
-            "Average effects", variables, {key: v[order] for key, v in effects.items()}
+    def __init__(
+        self, title: str, result: Result, names: Names, alpha: float, classes: np.ndarray | None
+    ) -> None:
+        self._title, self._facts = title, _facts(result)
+        results = result.by_class
+        self._labels = list(classes) if classes is not None and result.other_classes else []
+        self._estimates = [Estimates(own.model, names, alpha) for own in results]
+        self.notes = notes_on(
+            result, names, list(map(str, self._labels)), title.startswith("Multi")
         )
-        controls = columns(model.reported_control_coefs, "control")
-        self._controls = _Table("Controls", model.controls.labels(names), controls)
-        self._ratios = _Table(model.traits.ratio_name, [], {})
-        if (ratios := _log_ratios(model, alpha)) is not None:
-            both = {key: np.append(own[order], controls[key]) for key, own in ratios.items()}
-            exponentials = {key: np.exp(own.clip(max=700)) for key, own in both.items()}
-            self._ratios = replace(
-                self._ratios, names=variables + self._controls.names, columns=exponentials
-            )
 
     def _shown(self, most: int = _MOST_ROWS) -> list[list[list[str]]]:
-        common = {
-            "coef": "coef",
-            "std_err": "std err",
-            "lower": f"[{self._alpha / 2:g}",
-            "upper": f"{1 - self._alpha / 2:g}]",
-        }
-        tested, effects = common | {"t": "t", "p_value": "p-value"}, self._effects
-        if "p_value" in effects.columns:
-            effects = replace(
-                effects, columns=effects.columns | {"p_value": self._index.columns["p_value"]}
-            )
-        tables = [
-            effects.cells(tested | {"coef": "effect"}, most),
-            self._controls.cells(tested, most),
-            self._ratios.cells(common | {"coef": "ratio"}, most),
-        ]
-        if len(self._index.names) > 1:
-            tables.append(self._index.cells(common | {"std_coef": "std coef"}, most))
-        return [
-            [[printable(row[0]), *row[1:]] for row in cells] for cells in tables if len(cells) > 1
-        ]
+        tables = []
+        for k, own in enumerate(self._estimates):
+            for cells in own.cells(most):
+                if self._labels:
+                    cells[0][0] = f"{printable(str(self._labels[k]))}: {cells[0][0].lower()}"
+                tables.append(cells)
+        return tables
 
     def to_latex(self) -> str:
         """A LaTeX table with every estimate, N, R² and the notes. It needs no package."""
-        rows = len(self._index.names) + len(self._controls.names)
-        return latex_table(self._shown(rows), self._facts, self.notes)
+        return latex_table(self._shown(sys.maxsize), self._facts, self.notes)
 
     def to_frame(self) -> "pd.DataFrame":
         """The estimates as a pandas data frame, one row for each variable and control.
@@ -147,23 +68,13 @@ class Summary:
         `role` is "index" or "control". `coef` is the index's or the control's coefficient, and `t`
         is `coef` over `std_err`. `p_value` is the one that the summary prints. The columns that
         start with `effect` describe a variable's average effect, and those with `ratio` its odds,
-        rate or hazard ratio.
+        rate or hazard ratio. Several indices have a column each, `index_0` and so on, in place of
+        `coef`. With over two classes, the rows are labelled by class and variable.
         """
         import pandas as pd
 
-        def framed(table: _Table, role: str) -> pd.DataFrame:
-            return pd.DataFrame(table.columns, pd.Index(table.names, name="variable")).assign(
-                role=role
-            )
-
-        frame = framed(self._index, "index")
-        for key, values in self._effects.columns.items():
-            frame["effect" if key == "coef" else f"effect_{key}"] = values
-        if self._controls.names:
-            frame = pd.concat([frame, framed(self._controls, "control")])
-        for key, values in self._ratios.columns.items():
-            frame["ratio" if key == "coef" else f"ratio_{key}"] = values
-        return frame[["role", *frame.columns.drop("role")]]
+        frames = [own.to_frame() for own in self._estimates]
+        return pd.concat(frames, keys=self._labels, names=["class"]) if self._labels else frames[0]
 
     def __str__(self) -> str:
         tables = self._shown()
@@ -207,18 +118,21 @@ class Summary:
 
 
 def _facts(result: Result) -> list[tuple[str, str]]:
-    model, findings = result.model, result.findings
-    degree = len(model.link.coefs) - 1
-    link = f"spline, {degree} df" if model.link.knots.size else f"degree {degree}"
-    link = "line, flat at the ends" if degree == 1 else link
+    model, findings, results = result.model, result.findings, result.by_class
+    indices = [index for own in results for index in own.model.indices if index.coef.size]
+    errors = [own.model.inference.cov_type for own in results if own.model.inference]
     facts = [
         ("Observations", f"{model.n_samples:,}"),
         (model.traits.explained_name, f"{model.explained:.3f}"),
         ("Columns", f"{model.n_features:,}"),
-        ("Link", {0: "constant", 1: "linear"}[degree] if model.straight else link),
-        ("Selected", f"{len(model.variables):,}"),
-        ("Standard errors", _COV_TYPES[model.inference.cov_type] if model.inference else "none"),
+        ("Indices", str(len(indices)))
+        if len(indices) > 1 or len(results) > 1
+        else ("Link", link_text(model.indices[0])),
+        ("Selected", f"{len(result.variables):,}"),
+        ("Standard errors", _COV_TYPES[errors[0]] if errors else "none"),
     ]
+    if len(results) > 1:
+        return [facts[0], ("Classes", str(len(results))), *facts[2:]]
     if model.baseline:
         facts.append(("Events", f"{model.baseline.events:,}"))
     if model.loss != "squared_error":

@@ -2,101 +2,49 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from numbers import Integral
+from functools import cached_property
+from itertools import chain, zip_longest
 
 import numpy as np
-from sklearn.model_selection import check_cv
-from sklearn.utils import check_random_state
 
 from .._columns.source import Runner
-from .._input import options
-from .._input.sample import Given, Sample
-from .._input.tables import as_array
+from .._input.sample import Sample
 from .._native import core
-from .._types import Floats, Integers, Seed, Splits
-from .penalized import Penalty, PenaltyPath, follow_path, predict_point, unpenalized
+from .._types import Floats, Integers
+from .curve import Curve, Part
+from .folds import Fold, Folds
+from .penalized import Penalty, PenaltyPath, follow_path, unpenalized
 from .problem import Problem
+from .ridge import Components, is_worth_trying
 
-_USUAL_FOLDS = 5
 _DEGREES = (1, 2, 4)
 _ROWS_PER_DEGREE = 10
 _LEVELS = 40
+# For columns whose variances sum to one. Times n, each is a ratio of noise to signal.
+_RIDGE_LEVELS = np.geomspace(2, 1e-8, 26)
 # A path is followed to its end while it is this cheap, and then until it has clearly turned.
 _CHEAP_NONZERO = 100
 _LEVELS_PAST_BEST = 6
 _MOST_NONZERO = 2500
-# With few rows the best level depends much on the shuffle, and further shuffles are cheap.
-_ENOUGH_HELD_OUT = 300
-_MOST_SHUFFLES = 3
-
-Folds = list[tuple[Integers, Integers]]
-
-
-def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> Folds:
-    """Positions in the sample. A splitter sees all the user's rows, also those of zero weight."""
-    cv = _USUAL_FOLDS if cv is None else cv
-    if isinstance(cv, Integral):
-        count, rng = options.integer("cv", cv, 2), check_random_state(random_state)
-        shuffles = int(np.clip(_ENOUGH_HELD_OUT // len(sample.y), 1, _MOST_SHUFFLES))
-        if sample.dependence.serial or count >= len(sample.y):
-            shuffles = 1
-        problem = Problem.of(sample)
-        folds = [fold for _ in range(shuffles) for fold in problem.folds(count, rng)]
-    else:
-        position = np.full(sample.matrix.shape[0], -1)
-        position[sample.rows] = np.arange(len(sample.rows))
-        groups = (
-            None
-            if given.groups is None
-            else as_array(given.groups).reshape(len(position), -1)[:, 0]
-        )
-        X = given.X if hasattr(given.X, "shape") else np.empty((len(position), 0))
-        if sample.response.times is None:
-            y = as_array(given.y).ravel()
-        else:  # A stratified splitter sees the events.
-            y = np.bincount(sample.rows, sample.y, len(position))
-        splits = check_cv(cv).split(X, y, groups)
-        kept = [(position[train], position[test]) for train, test in splits]
-        folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
-    folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]
-    if not folds or min(len(train) for train, _ in folds) < 3:
-        raise ValueError("cv must give at least one split, each with 3 or more training samples.")
-    return folds
 
 
 class _HeldOutPath:
     """One fold's predictions along a path, which it ends once they only get worse."""
 
-    def __init__(self, test: Sample, fitted: Sample, training: Problem) -> None:
-        self._test, self._fitted, self._training = test, fitted, training
-        self._controls = (
-            test.control_values - training.controls.centers
-        ) / training.controls.scales
+    def __init__(self, fold: Fold) -> None:
+        self._fold = fold
         self._losses: list[float] = []
         self.predictors: list[Floats] = []
+        self.entered: dict[int, None] = {}  # The columns, in order.
         self.converged = True
 
     def add(self, point: core.PathPoint) -> bool:
-        test, training = self._test, self._training
-        standard = predict_point(point, test.take(point.columns), self._controls)
-        standard += training.fixed_effects.offsets(point.effects, test.levels)
-        if not training.loss.traits.separable:
-            # Folds are pooled, so each one's predictor must have the same origin.
-            standard -= self._origin(point)
-        self.predictors.append(training.y_center + training.y_scale * standard)
-        losses = training.losses(test.response, test.weights, self.predictors[-1][:, None])
-        self._losses.append(float(test.weights @ losses[:, 0]))
+        self.predictors.append(self._fold.at_point(point))
+        self._losses.append(self._fold.loss(self.predictors[-1]))
+        self.entered.update(dict.fromkeys(point.columns.tolist()))
         self.converged &= point.converged
         turned = len(self._losses) - int(np.argmin(self._losses)) > _LEVELS_PAST_BEST
         return len(point.columns) > (_CHEAP_NONZERO if turned else _MOST_NONZERO)
-
-    def _origin(self, point: core.PathPoint) -> float:
-        fitted, controls = self._fitted, self._training.controls.values
-        return float(
-            fitted.weights
-            @ predict_point(point, fitted.take(point.columns), controls)
-            / len(controls)
-        )
 
     def up_to(self, levels: int) -> Floats:
         """Rows by levels. Levels past the path's end repeat its last fit."""
@@ -106,104 +54,167 @@ class _HeldOutPath:
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """The rows of every fold's test part, one after another."""
+
+    sample: Sample
+    problem: Problem
+    rows: Integers
+
+    @staticmethod
+    def of(sample: Sample, folds: Folds) -> "HeldOut":
+        return HeldOut(sample, Problem.of(sample), np.concatenate([test for _, test in folds]))
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self.sample.weights[self.rows] / self.sample.weights[self.rows].sum()
+
+    def losses(self, predictors: Floats) -> Floats:
+        """Of each row, under each column of predictors."""
+        return self.problem.losses(self.sample.response[self.rows], self.shares, predictors)
+
+    def risks(self, predictors: Floats) -> Floats:
+        return self.shares @ self.losses(predictors)
+
+    def winner(self, predictors: Floats) -> int:
+        """The first candidate, unless another beats it by one and a half standard errors.
+
+        With few rows the least of several noisy losses is often the luckiest, and the linear fit
+        varies least from sample to sample. A gain on a single row is worth exactly one error.
+        """
+        losses = self.losses(predictors)
+        gains = losses[:, :1] - losses
+        means = self.shares @ gains
+        # A row that is held out several times is still one row.
+        sums = [np.bincount(self.rows, self.shares * miss) for miss in (gains - means).T]
+        return int(np.argmax(np.where(means > 1.5 * np.linalg.norm(sums, axis=1), means, 0)))
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    ridge: bool
+    degree: int
+    paths: list[_HeldOutPath]
+    risks: Floats
+    best: Floats  # The held-out predictors at the level of least risk.
+
+
+@dataclass(frozen=True)
 class Choice:
     path: PenaltyPath
-    rows: Integers  # The rows that were held out,
-    predictors: Floats  # and the chosen candidate's predictor the first time that each was.
+    predictors: Floats  # The chosen candidate's, for the held-out rows.
     converged: bool
+    entered: list[list[int]]  # In each fold, the terms in the order that the path took them.
+
+    @property
+    def favourites(self) -> list[int]:
+        """The folds' first terms, then their second, and so on."""
+        turns = chain.from_iterable(zip_longest(*self.entered))
+        return [term for term in dict.fromkeys(turns) if term is not None]
 
 
 @dataclass(frozen=True)
 class PenalizedIndex:
+    sample: Sample  # With each term as a column.
     penalty: Penalty
     degree: int | None
     runner: Runner
 
-    def levels(self, sample: Sample) -> Floats:
+    @cached_property
+    def _components(self) -> Components:
+        return Components.of(self.sample)
+
+    def _levels(self, ridge: bool) -> Floats:
         """As shares of the level at which the first column enters, so no fold sees the whole y."""
-        wide = sample.matrix.shape[1] > len(sample.y)
+        if ridge:
+            return _RIDGE_LEVELS / _RIDGE_LEVELS[0]
+        wide = self.sample.layout.size > len(self.sample.y)
         return np.geomspace(1, 3e-3 if wide else 3e-5, _LEVELS)
 
-    def path(
+    def _follow(
         self,
         sample: Sample,
-        problem: Problem,
         source: core.BlockSource,
-        levels: Floats,
+        problem: Problem,
+        ridge: bool,
         degree: int,
+        levels: int | None = None,
         is_enough: Callable[[core.PathPoint], bool] | None = None,
     ) -> list[core.PathPoint]:
-        factors = unpenalized(sample.include, sample.matrix.shape[1])
-        penalty = replace(self.penalty, factors=factors)
-        return follow_path(
-            source, problem, penalty, levels, tolerance=1e-5, degree=degree, is_enough=is_enough
-        )
+        penalty = replace(self.penalty, factors=unpenalized(sample.include, sample.layout.size))
+        alphas = self._levels(ridge)[:levels]
+        if ridge:
+            penalty = replace(penalty, name="lasso", l1_ratio=0, standardize=False)
+            alphas = _RIDGE_LEVELS[:levels]
+        return follow_path(source, problem, penalty, alphas, not ridge, 1e-5, degree, is_enough)
 
-    def _degrees(self, rows: int) -> list[int]:
+    def _degrees(self) -> list[int]:
         if self.degree is not None:
             return [self.degree]
-        return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= rows]
+        return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= len(self.sample.y)]
 
-    def _held_out(self, sample: Sample, train: Integers, test: Integers) -> list["_HeldOutPath"]:
-        part, rest = sample.subset(train), sample.subset(test)
-        problem = Problem.of(part)
-        source = self.runner.open_block(part)
-        paths = []
-        for degree in self._degrees(len(sample.y)):
-            held_out = _HeldOutPath(rest, part, problem)
-            self.path(
-                part, problem, source, self.levels(sample), degree=degree, is_enough=held_out.add
-            )
-            paths.append(held_out)
-        return paths
+    def _candidates(
+        self, ridge: bool, degrees: list[int], folds: Folds, held_out: HeldOut
+    ) -> list[_Candidate]:
+        sample = self._components.sample if ridge else self.sample
+        by_degree: list[list[_HeldOutPath]] = [[] for _ in degrees]
+        for train, test in folds:
+            fold = Fold(sample, train, test, limited=not ridge and self.degree != 1)
+            source = self.runner.open_block(fold.training)
+            for degree, paths in zip(degrees, by_degree, strict=True):
+                paths.append(_HeldOutPath(fold))
+                self._follow(
+                    fold.training, source, fold.problem, ridge, degree, None, paths[-1].add
+                )
 
-    def choose(
-        self,
-        sample: Sample,
-        problem: Problem,
-        folds: Folds,
-        sparse_predictor: Callable[[Integers, Integers], Floats],
-    ) -> Choice:
-        rows = np.concatenate([test for _, test in folds])
-        sparse = np.concatenate([sparse_predictor(train, test) for train, test in folds])
-        sample = sample.spread()
-        held_out = [self._held_out(sample, *fold) for fold in folds]
-        converged = all(path.converged for paths in held_out for path in paths)
-        curves = []
-        for paths in zip(*held_out, strict=True):
+        found = []
+        for degree, paths in zip(degrees, by_degree, strict=True):
             reached = max(len(path.predictors) for path in paths)
-            curves.append(np.vstack([path.up_to(reached) for path in paths]))
+            predictors = np.vstack([path.up_to(reached) for path in paths])
+            risks = held_out.risks(predictors)
+            found.append(_Candidate(ridge, degree, paths, risks, predictors[:, risks.argmin()]))
+        return found
 
-        def losses(predictors: Floats) -> Floats:
-            return problem.losses(sample.response[rows], sample.weights[rows], predictors)
+    def choose(self, folds: Folds, held_out: HeldOut, sparse: Floats | None = None) -> Choice:
+        """`sparse` holds the held-out predictors of the search, if that is a candidate."""
+        degrees, only_ridge = self._degrees(), self.penalty.l1_ratio == 0
+        found = self._candidates(only_ridge, degrees, folds, held_out)
+        if not only_ridge and is_worth_trying(self.sample):
+            # A curve costs the ridge far more, so it is tried only where it has helped.
+            curved = found[held_out.winner(np.column_stack([own.best for own in found]))].degree
+            found += self._candidates(True, sorted({degrees[0], curved}), folds, held_out)
 
-        shares = sample.weights[rows] / sample.weights[rows].sum()
-        values = [shares @ losses(curve) for curve in curves]
-        levels = [int(np.argmin(value)) for value in values]
+        # The better of the straightest fits comes first.
+        order = sorted(
+            range(len(found)), key=lambda k: (found[k].degree, float(found[k].risks.min()))
+        )
         finalists = np.column_stack(
-            [*(c[:, k] for c, k in zip(curves, levels, strict=True)), sparse]
+            [found[k].best for k in order] + ([] if sparse is None else [sparse])
         )
-        winner = _winner(losses(finalists), shares, rows)
+        winner = held_out.winner(finalists)
+        chosen = order[winner] if winner < len(order) else None
         path = PenaltyPath(
-            f"Held-out {problem.family.traits.loss_name}",
-            tuple(self._degrees(len(sample.y))),
-            tuple(self.levels(sample)[: len(value)] for value in values),
-            tuple(values),
-            (winner, levels[winner]) if winner < len(curves) else None,
-            float(shares @ losses(finalists)[:, -1]),
+            f"Held-out {held_out.problem.family.traits.loss_name}",
+            tuple(own.degree for own in found),
+            tuple(self._levels(own.ridge)[: len(own.risks)] for own in found),
+            tuple(own.risks for own in found),
+            None if chosen is None else (chosen, int(found[chosen].risks.argmin())),
+            None if sparse is None else float(held_out.risks(sparse[:, None])[0]),
+            sum(own.ridge for own in found),
         )
-        distinct, first = np.unique(rows, return_index=True)
-        return Choice(path, distinct, finalists[first, winner], converged)
+        converged = all(own.converged for candidate in found for own in candidate.paths)
+        entered = [[] if only_ridge else list(own.entered) for own in found[0].paths]
+        return Choice(path, finalists[:, winner], converged, entered)
 
-
-def _winner(losses: Floats, shares: Floats, rows: Integers) -> int:
-    """The first candidate, unless another beats it by one and a half standard errors.
-
-    With few rows the least of several noisy losses is often the luckiest, and the linear fit
-    varies least from sample to sample. A gain on a single row is worth exactly one standard error.
-    """
-    gains = losses[:, :1] - losses
-    means = shares @ gains
-    # A row that is held out several times is still one row.
-    errors = [np.linalg.norm(np.bincount(rows, shares * miss)) for miss in (gains - means).T]
-    return int(np.argmax(np.where(means > 1.5 * np.array(errors), means, 0)))
+    def fit(self, path: PenaltyPath) -> tuple[Curve, bool]:
+        """The chosen candidate on all the rows, and whether it converged."""
+        assert path.chosen is not None
+        curve, level = path.chosen
+        ridge = curve >= len(path.degrees) - path.ridge_curves
+        sample = self._components.sample if ridge else self.sample
+        source, problem = self.runner.open_block(sample), Problem.of(sample)
+        point = self._follow(sample, source, problem, ridge, path.degrees[curve], level + 1)[-1]
+        order = np.argsort(point.columns)
+        part = Part(point.columns[order], point.coefs[order], point.centers[order], point.link)
+        parts = (self._components.part(point) if ridge else part,)
+        return Curve(parts, point.control_coefs, point.effects, shrunken=True), point.converged

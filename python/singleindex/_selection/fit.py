@@ -1,14 +1,16 @@
-"""A single-index fit on a few columns."""
+"""A fit of one or several indices on a few columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 
 from .._input.layout import Layout
+from .._input.logarithm import Logarithms, transformed
 from .._input.sample import Completion, Sample
 from .._native import core
-from .._types import Flags, Floats
+from .._types import Flags, Floats, Integers
 from .problem import Problem, Scaled
 
 _HIGHEST_DEGREE = 12
@@ -45,6 +47,15 @@ class LinkOptions:
             raise ValueError(f"A link of degree {degree} needs more than {rows} rows.")
         return LinkOptions(degree, degree, chosen=False)
 
+    def native(self, rows: int, start_degree: int = 3) -> core.RefineOptions:
+        return core.RefineOptions(
+            lowest_degree=self.lowest,
+            highest_degree=self.highest,
+            most_spline_freedom=self.splines * rows // _ROWS_PER_KNOT,
+            start_degree=start_degree,
+            polynomial_tails=self.polynomial_tails,
+        )
+
     @property
     def plain_line(self) -> bool:
         """Whether least squares, or its like, was asked for."""
@@ -53,6 +64,14 @@ class LinkOptions:
     @property
     def holds_ends(self) -> bool:
         return not (self.plain_line or self.polynomial_tails)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """How the variables of a support make up the indices. The default is one index of them all."""
+
+    members: tuple[tuple[int, ...], ...] = ()  # For each index, positions among the variables.
+    logs: Logarithms = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -65,12 +84,58 @@ class WorkingFit:
     native: core.Fit
     layout: Layout
     completion: Completion | None = None
+    structure: Structure = field(default_factory=Structure)
 
     @staticmethod
     def of(
-        sample: Sample, problem: Problem, support: list[int], x: Scaled, native: core.Fit
+        sample: Sample,
+        problem: Problem,
+        support: list[int],
+        x: Scaled,
+        native: core.Fit,
+        structure: Structure | None = None,
     ) -> "WorkingFit":
-        return WorkingFit(problem, support, x, native, sample.layout, sample.completion)
+        own = structure or Structure()
+        return WorkingFit(problem, support, x, native, sample.layout, sample.completion, own)
+
+    @cached_property
+    def indices(self) -> list[core.Term]:
+        return self.native.terms
+
+    @cached_property
+    def positions(self) -> list[Integers]:
+        """Of each index's terms in the support."""
+        ends = np.cumsum(self.layout.widths(self.support), dtype=np.intp)
+        spans = np.split(np.arange(len(self.support)), ends)
+        return [
+            np.concatenate([spans[-1], *(spans[j] for j in members)])
+            for members in self.structure.members or [tuple(range(len(ends)))]
+        ]
+
+    @cached_property
+    def entries(self) -> Integers:
+        """The same end to end, as `theta` has them."""
+        return np.concatenate(self.positions)
+
+    @cached_property
+    def theta(self) -> Floats:
+        return np.concatenate([own.theta for own in self.indices])
+
+    @cached_property
+    def index_slopes(self) -> Floats:
+        """For each entry of theta, the slope of its index's link at each row."""
+        slopes = np.array([own.slope for own in self.indices])
+        return np.repeat(slopes, list(map(len, self.positions)), axis=0).T
+
+    @property
+    def moves(self) -> Floats:
+        """The predictor's derivatives in theta."""
+        return self.index_slopes * self.x.values[:, self.entries]
+
+    @cached_property
+    def tangent_basis(self) -> Floats:
+        bases = self.jacobian.tangent_bases
+        return bases[0] if len(bases) == 1 else linalg.block_diag(*bases)
 
     @property
     def gaps(self) -> Flags | None:
@@ -92,7 +157,7 @@ class WorkingFit:
 
     @property
     def degree(self) -> int:
-        return len(self.native.link.coefs) - 1
+        return max(len(own.link.coefs) for own in self.indices) - 1
 
     @property
     def residual(self) -> Floats:
@@ -114,8 +179,9 @@ class WorkingFit:
 
     @property
     def linear_terms(self) -> Floats:
-        """The Jacobian's columns for the controls and the link."""
-        return self.jacobian.values[:, : len(self.native.control_coefs) + self.degree + 1]
+        """The Jacobian's columns for the controls and the links."""
+        links = sum(len(own.link.coefs) for own in self.indices)
+        return self.jacobian.values[:, : len(self.native.control_coefs) + links]
 
     @cached_property
     def score_variance(self) -> Floats:
@@ -144,31 +210,38 @@ class WorkingFit:
         return replace(self, problem=problem, native=native)
 
 
-def scaled_columns(sample: Sample, support: list[int]) -> Scaled:
-    return Scaled.of(sample.filled(support), sample.weights)
+def scaled_columns(sample: Sample, support: list[int], logs: Logarithms | None = None) -> Scaled:
+    return Scaled.of(transformed(sample.filled(support), support, logs or {}), sample.weights)
 
 
 def rough_fit(
-    sample: Sample, problem: Problem, support: list[int], theta: Floats, start_degree: int
+    sample: Sample,
+    problem: Problem,
+    support: list[int],
+    theta: Floats,
+    start_degree: int,
+    structure: Structure | None = None,
 ) -> WorkingFit:
-    """Under the family's resistant loss, with a link as flexible as the data ask for."""
-    x = scaled_columns(sample, support)
+    """Under the family's resistant loss, with links as flexible as the data ask for."""
+    own = structure or Structure()
+    x, widths = scaled_columns(sample, support, own.logs), sample.layout.widths(support)
     options = core.RefineOptions(
         highest_degree=highest_degree(len(sample.y)), start_degree=start_degree
     )
     native = problem.native(problem.family.resistant(), _ROUGH_TOLERANCE)
-    found = core.refine(native, x.values, theta, options, sample.layout.widths(support))
-    return WorkingFit.of(sample, problem, support, x, found)
+    found = core.refine(native, x.values, theta, options, widths, own.members)
+    return WorkingFit.of(sample, problem, support, x, found, own)
 
 
 def on_other_rows(fit: WorkingFit, sample: Sample) -> WorkingFit:
-    theta = fit.native.theta * scaled_columns(sample, fit.support).scales / fit.x.scales
-    return rough_fit(sample, Problem.of(sample), fit.support, theta, max(fit.degree, 1))
+    ratios = scaled_columns(sample, fit.support, fit.structure.logs).scales / fit.x.scales
+    theta, degree = fit.theta * ratios[fit.entries], max(fit.degree, 1)
+    return rough_fit(sample, Problem.of(sample), fit.support, theta, degree, fit.structure)
 
 
 def _ascending(fit: WorkingFit) -> tuple[Scaled, Floats]:
     order, x = np.argsort(fit.support), fit.x
-    return Scaled(x.values[:, order], x.centers[order], x.scales[order]), fit.native.theta[order]
+    return Scaled(x.values[:, order], x.centers[order], x.scales[order]), fit.theta[order]
 
 
 def line_against(flexible: WorkingFit) -> tuple[WorkingFit, float | None]:
@@ -182,9 +255,11 @@ def line_against(flexible: WorkingFit) -> tuple[WorkingFit, float | None]:
 
 def _index_variances(fit: WorkingFit) -> Floats:
     """Of the index's coefficients given its scale, in units of the noise over the mean slope."""
-    jacobian, basis = fit.jacobian, fit.jacobian.tangent_basis
-    root = core.inverse_root(fit.within(jacobian.values), fit.problem.weights)
-    return np.mean(jacobian.slope**2) * ((basis @ root[len(root) - basis.shape[1] :]) ** 2).sum(
+    root, basis = (
+        core.inverse_root(fit.within(fit.jacobian.values), fit.problem.weights),
+        fit.tangent_basis,
+    )
+    return np.mean(fit.index_slopes**2) * ((basis @ root[len(root) - basis.shape[1] :]) ** 2).sum(
         axis=1
     )
 
@@ -204,22 +279,23 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
     A curve is chosen only if it beats the line by that test, and the rows determine it. On a few
     distinct rows, as with indicators, any index has a curve that fits as well as the line.
     """
+    if members := flexible.structure.members:
+        problem, widths = flexible.problem, flexible.layout.widths(flexible.support)
+        how = options.native(len(problem.y), flexible.degree)
+        native = core.refine(
+            problem.native(), flexible.x.values, flexible.theta, how, widths, members
+        )
+        return replace(flexible, native=native), None
+
     line, pvalue = line_against(flexible)
     if pvalue is None or (options.lowest == 1 and pvalue >= _LINEARITY_LEVEL):
         return line, pvalue
-    rows, highest, splines = len(line.problem.y), options.highest, options.splines
-    while highest > 1:
-        how = core.RefineOptions(
-            lowest_degree=options.lowest,
-            highest_degree=highest,
-            most_spline_freedom=splines * rows // _ROWS_PER_KNOT,
-            start_degree=flexible.degree,
-            polynomial_tails=options.polynomial_tails,
-        )
+    while options.highest > 1:
+        how = options.native(len(line.problem.y), flexible.degree)
         theta, widths = _ascending(flexible)[1], line.layout.widths(line.support)
         native = core.refine(line.problem.native(), line.x.values, theta, how, widths)
         curve = replace(line, native=native)
         if options.lowest > 1 or _is_determined(curve, line):
-            return (line if native.straight else curve), pvalue
-        highest, splines = min(highest, curve.degree - 1), False
+            return (line if curve.indices[0].straight else curve), pvalue
+        options = replace(options, highest=min(options.highest, curve.degree - 1), splines=False)
     return line, pvalue

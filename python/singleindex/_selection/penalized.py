@@ -32,6 +32,9 @@ class PenaltyPath:
         The curve and the level; None when the sparse search's fit did better.
     sparse_value : float or None
         The measure for the sparse search's fit, where that was a candidate.
+    ridge_curves : int
+        How many of the curves, at the end, are of a dense ridge index. Their levels are shares of
+        the largest that is tried.
     """
 
     measure: str
@@ -40,6 +43,7 @@ class PenaltyPath:
     values: tuple[Floats, ...]
     chosen: tuple[int, int] | None
     sparse_value: float | None = None
+    ridge_curves: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,17 @@ class Penalty:
     standardize: bool = True
 
     @staticmethod
-    def read(name: str, concavity: float | None = None, l1_ratio: float = 1.0) -> "Penalty":
+    def read(
+        name: str, concavity: float | None = None, l1_ratio: float = 1.0, ridge: bool = False
+    ) -> "Penalty":
+        """`ridge` says whether l1_ratio may be zero."""
         options.one_of("penalty", name, _USUAL_CONCAVITY)
         if concavity is None:
             concavity = _USUAL_CONCAVITY[name]
         concavity = options.number(f"concavity for {name}", concavity, _LEAST_CONCAVITY[name])
-        return Penalty(name, concavity, options.number("l1_ratio", l1_ratio, 0, 1, "(]"))
+        return Penalty(
+            name, concavity, options.number("l1_ratio", l1_ratio, 0, 1, "[]" if ridge else "(]")
+        )
 
     def native(self) -> core.Penalty:
         return core.Penalty(

@@ -117,13 +117,12 @@ def _from_pilot(
     if free < _PILOT_ROWS // 4 + len(sample.layout.terms(sample.include)):
         return None
     # A weak signal would cost the beams twice.
-    quick = replace(settings, without=settings.without | {"wide beam", "widest beam"})
-    found = select(pilot, Problem.of(pilot), runner.open(pilot, winsorize=True), quick)
+    found = select(pilot, Problem.of(pilot), runner.open(pilot, winsorize=True), settings.quick)
     fit, how = found.fit, settings.native(sample)
     columns = sample.layout.variables(fit.support)
     if len(columns) == len(sample.include):
         return None
-    result = core.confirm(source, problem.native(), how, columns, fit.native.theta, fit.degree)
+    result = core.confirm(source, problem.native(), how, columns, fit.theta, fit.degree)
     if result.stop.name != "decisive":
         return None
     path = _path(result, found.path.proposer, problem, settings.ranks)

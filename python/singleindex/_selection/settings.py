@@ -1,6 +1,6 @@
 """The options of a search, and the penalty that follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 
 import numpy as np
@@ -30,6 +30,9 @@ class SearchSettings:
     patience: int = 3
     max_features: int | None = None
     ranks: bool = True
+    several: bool = False  # Whether further indices, and logarithms, may enter.
+    indices: int | None = None
+    responses: int = 1  # That share the level, as the classes of one response do.
     without: frozenset[str] = frozenset()  # Proposers and safeguards, by the core's names.
 
     def __post_init__(self) -> None:
@@ -40,6 +43,10 @@ class SearchSettings:
             options.number("eta", self.eta, 0, ends="[)")
         if self.max_features is not None:
             options.integer("max_features", self.max_features, 1)
+
+    @property
+    def quick(self) -> "SearchSettings":
+        return replace(self, without=self.without | {"wide beam", "widest beam"})
 
     def penalty(self, sample: Sample) -> float:
         """What the information criterion charges for one parameter."""
@@ -61,7 +68,7 @@ class SearchSettings:
         level = _LEVEL * min(1, sqrt(_LEVEL_UNITS / units))
         candidates = max(sample.matrix.shape[1] - len(sample.excluded), 1)
         # Bonferroni's bound, over the columns and over the two responses, y and its ranks.
-        return float(special.chdtri(1, level / (2 * candidates)))
+        return float(special.chdtri(1, level / (2 * candidates * self.responses)))
 
     def most_features(self, sample: Sample) -> int:
         included = len(sample.include)

@@ -73,7 +73,7 @@ def supported_degrees(fit: WorkingFit, x: Scaled, degrees: list[int]) -> list[in
     """
     if not fit.support:
         return []
-    slopes = fit.native.theta * x.scales / fit.x.scales
+    slopes = fit.theta * x.scales / fit.x.scales
     z = x.values @ (slopes / np.linalg.norm(slopes))
     basis = tensor_basis(z[:, None], max(degrees, default=1), False, 1)
     y, weights = fit.problem.y, fit.problem.weights
@@ -115,7 +115,7 @@ def confirmed_fit(
         return fit
     narrow, settings = sample.on_columns(candidates), SearchSettings()
     columns = list(dict.fromkeys([*sample.include, *layout.variables(support)]))
-    theta = dict(zip(support, fit.native.theta, strict=True))
+    theta = dict(zip(support, fit.theta, strict=True))
     found = core.confirm(
         runner.open(narrow, winsorize=True),
         problem.native(),

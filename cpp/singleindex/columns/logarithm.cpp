@@ -1,0 +1,52 @@
+#include "singleindex/columns/logarithm.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "singleindex/columns/standardize.hpp"
+
+namespace singleindex {
+namespace {
+
+constexpr double kSkewed = 1, kSymmetric = 0.4;
+// A line in a few values is as good as any curve.
+constexpr Index kFewestValues = 5;
+// The least argument that is tried, in standard deviations: from a slight bend to a sharp one.
+constexpr double kFloors[] = {3, 1, 0.3, 0.1, 0.03};
+
+Scaling moments(const VectorView& values) {
+  return find_scaling(values, Vector::Ones(values.size()), Outliers::kAsMeasured, 0);
+}
+
+}  // namespace
+
+Vector Logarithm::evaluate(const VectorView& x, int derivative) const {
+  const Eigen::ArrayXd argument = sign * x.array() + shift;
+  const Eigen::ArrayXd inside = (argument < floor).select(floor, argument);
+  if (derivative == 1) return inside.inverse();
+  return sign * (inside.log() + (argument - inside) / floor);
+}
+
+std::optional<Logarithm> find_logarithm(const VectorView& values) {
+  const Scaling raw = moments(values);
+  if (!(std::abs(raw.skewness) > kSkewed)) return {};
+  const double sign = std::copysign(1.0, raw.skewness);
+  double least = kInfinity;
+  std::set<double> distinct;
+  for (const double value : values) {
+    if (std::isnan(value)) continue;
+    least = std::min(least, sign * value);
+    if (length(distinct) < kFewestValues) distinct.insert(value);
+  }
+  if (length(distinct) < kFewestValues) return {};
+
+  Logarithm found{sign, 0, least};
+  if (least > 0 && std::abs(moments(found.evaluate(values)).skewness) < kSymmetric) return found;
+  for (const double floor : kFloors) {
+    found = {sign, floor * raw.scale - least, floor * raw.scale};
+    if (sign * moments(found.evaluate(values)).skewness < kSymmetric) break;
+  }
+  return found;
+}
+
+}  // namespace singleindex

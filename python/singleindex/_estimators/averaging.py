@@ -1,0 +1,97 @@
+"""The best predictor: an average of a shrunken index, shrunken curves and the search."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._columns.source import Runner
+from .._fitted.build import with_held_ends
+from .._fitted.result import Member, Result
+from .._input.options import require_room
+from .._input.sample import Sample
+from .._selection.cross_validation import HeldOut, PenalizedIndex
+from .._selection.curve import Curve
+from .._selection.fit import LinkOptions
+from .._selection.folds import Fold, Folds
+from .._selection.penalized import Penalty
+from .._selection.problem import Problem
+from .._selection.settings import SearchSettings
+from .._selection.smooth import MOST_COEFFICIENTS, STAGES, Smooth
+from .._types import Floats
+from .recipes import (
+    searched_curve,
+    searched_in_fold,
+    searched_result,
+    shrunken_result,
+    warn_of_folds,
+)
+
+_MEMBERS = "shrunken index", "search", *STAGES
+_DRAWS = 12
+
+
+def _weights(held_out: HeldOut, predictors: Floats) -> Floats:
+    """Each member starts with one draw. Then each draw goes to the one that helps most."""
+    counts = np.ones(predictors.shape[1])
+    for _ in range(_DRAWS):
+        averages = ((predictors @ counts)[:, None] + predictors) / (counts.sum() + 1)
+        counts[held_out.risks(averages).argmin()] += 1
+    return counts / counts.sum()
+
+
+def _smooth_curves(sample: Sample, preferred: list[int], weights: Floats) -> list[Curve]:
+    """One for each row of weights on the stages. Copied rows would look like a lack of noise."""
+    distinct = sample.without_copies()
+    problem = Problem.of(distinct)
+    smooth = Smooth.of(distinct, problem, preferred)
+    return [with_held_ends(distinct, problem, smooth.curve(own)) for own in weights]
+
+
+def averaged_result(
+    sample: Sample, runner: Runner, settings: SearchSettings, penalty: Penalty, folds: Folds
+) -> tuple[Result, Floats]:
+    """Also returns the held-out predictors."""
+    rows, layout = len(sample.y), sample.layout
+    require_room("The curves' terms", rows, MOST_COEFFICIENTS, "Fit without cv, or on a sample.")
+    held_out, options = HeldOut.of(sample, folds), LinkOptions.of(settings.degree, rows)
+    penalized = PenalizedIndex(sample.spread(), penalty, settings.degree, runner)
+    choice = penalized.choose(folds, held_out)
+
+    searched, smooth = [], []
+    for (train, test), entered in zip(folds, choice.entered, strict=True):
+        own, variables = searched_in_fold(sample, train, test, runner, settings)
+        searched.append(own)
+        fold, preferred = (
+            Fold(sample, train, test, limited=True),
+            variables + layout.variables(entered),
+        )
+        # A fixed degree is a wish that these splines could not respect.
+        curves = (
+            _smooth_curves(fold.training, preferred, np.eye(len(STAGES))) if options.chosen else []
+        )
+        smooth.append(np.reshape([fold.on_curve(curve) for curve in curves], (-1, len(test))).T)
+    members = np.column_stack([choice.predictors, np.concatenate(searched), np.vstack(smooth)])
+    weights = _weights(held_out, members)
+    predictors = members @ weights
+
+    risks = held_out.risks(np.column_stack([members[:, 1], predictors]))
+    path = replace(choice.path, sparse_value=float(risks[0]))
+    if risks[0] <= risks[1]:
+        result = searched_result(sample, runner, settings)
+        return replace(result, penalty_path=replace(path, chosen=None)), members[:, 1]
+
+    index, converged = penalized.fit(path)
+    found = searched_curve(sample, runner, settings)[2]
+    curves = [
+        with_held_ends(sample, held_out.problem, index) if options.holds_ends else index,
+        found,
+    ]
+    shares = [*weights[:2], weights[2:].sum()]
+    if options.chosen:
+        preferred = layout.variables([*found.support, *choice.favourites])
+        curves += _smooth_curves(sample, preferred, weights[None, 2:] / shares[2])
+    average = Curve.average(list(zip(curves, shares, strict=False)), sample.control_values.shape[1])
+    result = shrunken_result(held_out, predictors, average, options, runner, path, converged)
+    warn_of_folds(result, choice.converged)
+    named = zip(_MEMBERS, weights.tolist(), strict=False)
+    return replace(result, averaged=tuple(Member(*own) for own in named)), predictors
