@@ -1,6 +1,8 @@
 import copy
 import json
+import os
 import pickle
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -200,25 +202,28 @@ def edited_copies(node):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("case", ["search", "sieve", "cv", "classifier"], indirect=True)
-def test_an_edited_file_is_refused_when_loaded_or_works(case):
-    model, X, y, _ = case
-    document, ax = json.loads(model.fit(X, y).to_json()), pyplot.subplots()[1]
+@pytest.mark.skipif("SINGLEINDEX_BASELINE" in os.environ, reason="loading is the same on each core")
+@pytest.mark.parametrize("name", ["search", "sieve", "cv", "survival", "indices", "classes"])
+def test_an_edited_file_is_refused_when_loaded_or_works(name):
+    model = from_json((SAVED / f"format_2_{name}.json").read_text())
+    given = json.loads((SAVED / "format_2_expected.json").read_text())[name]
+    data = {key: pd.DataFrame(given[key]) for key in ("X", "covariates") if key in given}
+    document, ax = json.loads(model.to_json()), pyplot.subplots()[1]
     attributes = [name for name in dir(type(model)) if name.endswith("_") and name[0] != "_"]
     for edited in edited_copies(document):
         try:
             loaded = from_json(json.dumps(edited))
         except ValueError:
             continue
-        if loaded.n_features_in_ != 60:
-            continue
-        assert np.isfinite(predictor(loaded, X)).all()
         assert loaded.summary().to_latex()
         assert [getattr(loaded, name) for name in attributes]
-        if loaded.result_.model.inference:
-            loaded.predict_interval(X[:3])
-        if edited["result"]["model"] == document["result"]["model"]:
+        if loaded.result_.model.inference and name != "classes":
+            loaded.link_interval([0.0])
+        if edited["result"]["penalty_path"] != document["result"]["penalty_path"]:
             loaded.plot_path(ax)
+        # Other names or levels rightly make the data unfit.
+        with suppress(ValueError):
+            assert np.isfinite(getattr(loaded, "decision_function", loaded.predict)(**data)).all()
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -252,3 +252,15 @@ def test_a_code_in_the_response_is_an_error_but_a_large_count_is_not():
         with pytest.raises(ValueError, match=f"y holds {codes[0]}, a code"):
             SingleIndexRegressor().fit(X, coded)
         SingleIndexRegressor(missing_values=None).fit(X, coded)
+
+
+def test_the_gaps_of_a_two_valued_column_do_not_bend_its_link():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.integers(2, size=600), rng.normal(size=(600, 4))]
+    lacking = rng.random(600) < 0.4
+    y = X[:, 0] + 3 * lacking + 0.5 * rng.normal(size=600)
+    X[lacking, 0] = np.nan
+    model = SingleIndexRegressor().fit(X, y)
+    assert (model.degree_, list(model.support_)) == (1, [0])
+    assert abs(model.marginal_effects_[0] - 1) < 0.2
+    assert model.score(X, y) > 0.85

@@ -202,3 +202,11 @@ def test_intervals_for_skewed_amounts_cover_at_every_level():
     )
     for rows in np.array_split(np.argsort(X[:, 0]), 4):
         assert np.mean(y[rows] < lower[rows]) == pytest.approx(0.025, abs=0.016)
+
+
+@pytest.mark.parametrize("loss", ["poisson", "gamma"])
+def test_a_far_row_at_most_doubles_the_largest_mean(loss):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 5))
+    model = SingleIndexRegressor(loss=loss).fit(X, np.exp(X[:, 0]) * rng.gamma(5, size=500))
+    assert model.predict(np.full((1, 5), 9)) == pytest.approx(2 * model.predict(X).max(), rel=0.01)

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal
 
-from singleindex import SingleIndexRegressor, from_json
+from singleindex import SingleIndexClassifier, SingleIndexRegressor, from_json
 
 
 def sees_series(model):
@@ -55,3 +55,13 @@ def test_real_series_in_levels_do_not_explain_a_random_walk(data_file):
     models = [SingleIndexRegressor().fit(X, walk) for walk in walks]
     assert all(map(sees_series, models))
     assert sum(model.support_.size > 0 for model in models) <= 1
+
+
+def test_labels_in_runs_are_a_series_only_if_the_rows_within_the_runs_are():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(rng.integers(2, size=30), 10)
+    noise = rng.normal(size=(300, 8))
+    grouped = SingleIndexClassifier().fit(noise + np.eye(8)[0] * 2 * labels[:, None], labels)
+    assert not sees_series(grouped)
+    assert_array_equal(grouped.support_, [0])
+    assert sees_series(SingleIndexClassifier().fit(noise.cumsum(axis=0), labels))

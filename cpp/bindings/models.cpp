@@ -168,9 +168,12 @@ void bind_fit(py::module_& module) {
   module.def(
       "refine",
       [](const Problem& problem, const MatrixView& x, const Vector& theta,
-         const RefineOptions& options, const Indices& widths, const std::vector<Indices>& members) {
+         const RefineOptions& options, const Indices& widths, const std::vector<Indices>& members,
+         const std::optional<Matrix>& filled) {
+        require(!filled || (filled->rows() == x.rows() && filled->cols() == x.cols()),
+                "the gaps must match the columns");
         require(x.rows() == problem.rows(), "there must be one response for each row");
-        const Variables all = variables_of(x, widths);
+        const Variables all = variables_of(x, widths, filled.value_or(Matrix()));
         std::vector<Variables> indices(members.size());
         for (Index t = 0; t < length(members); ++t) {
           for (const Index position : members[t]) indices[t].push_back(all.at(position));
@@ -179,7 +182,7 @@ void bind_fit(py::module_& module) {
                       options);
       },
       "problem"_a, "x"_a, "theta"_a, "options"_a, "widths"_a = Indices(), "members"_a = py::list(),
-      WithoutGil());
+      "filled"_a = py::none(), WithoutGil());
 }
 
 void bind_gaps(py::module_& module) {

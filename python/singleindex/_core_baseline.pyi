@@ -1083,6 +1083,7 @@ def refine(
     members: collections.abc.Sequence[
         collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
     ] = [],
+    filled: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] | None = None,
 ) -> Fit: ...
 def rows_in_periods(
     periods: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],

@@ -19,7 +19,8 @@ struct Variable {
 using Variables = std::vector<Variable>;
 
 // The columns of a matrix that is standardised already, in runs of these widths or one by one.
-Variables variables_of(const MatrixView& x, Indices widths = {});
+// `filled`, if given, is not zero in the cells that were gaps.
+Variables variables_of(const MatrixView& x, Indices widths = {}, const Matrix& filled = {});
 
 Index width_of(const Variables& variables);
 

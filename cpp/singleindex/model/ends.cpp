@@ -51,6 +51,9 @@ Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Ve
       const double typical = (weights * (z.array() - inside)).sum() / weights.sum();
       reach = kReach * std::abs(edge - inside) * std::sqrt((edge - inside) / typical);
     }
+    // Under a log link the slope compounds, so the mean may only double.
+    if (problem.family->traits().variance_power > 0 && outward * slope > 0)
+      reach = std::min(reach, std::log(2.0) / std::abs(slope));
     reach += margin;
     // A curve's last slope rests on a few rows. It may add at most half the curve's range.
     if (link.degree() > 1) reach = std::min(reach, range / (2 * std::abs(slope)));

@@ -1,6 +1,7 @@
 #include "singleindex/model/refine.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
@@ -113,8 +114,24 @@ double criterion(const Problem& problem, const Term& term, const Vector& eta,
   return criteria(problem, term, eta, options)[term.link.degree()];
 }
 
-Shape choose_shape(const Problem& problem, const Model& current, const RefineOptions& options) {
+// A curve through more points than a lone variable has values would only fit its filled gaps.
+Index determined_degree(const Term& term, Index most) {
+  if (term.width() != 1 || !term.variables[0].gaps) return most;
+  const Indices& gaps = *term.variables[0].gaps;
+  std::set<double> values;
+  for (Index i = 0; i < term.z.size() && length(values) <= most; ++i) {
+    if (!std::binary_search(gaps.begin(), gaps.end(), i)) values.insert(term.z[i]);
+  }
+  return length(values) - 1;
+}
+
+Shape choose_shape(const Problem& problem, const Model& current, RefineOptions options) {
   const Term& term = current.last();
+  if (const Index most = determined_degree(term, options.highest_degree);
+      most < options.highest_degree) {
+    options.highest_degree = std::max(most, options.lowest_degree);
+    options.most_spline_freedom = 0;
+  }
   Shape best = term.shape;
   double least = kInfinity;
   for (const Tails tails : tails_to_try(problem, current, options)) {

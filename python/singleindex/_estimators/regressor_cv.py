@@ -27,7 +27,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     penalty : {"lasso", "scad", "mcp"}
         On the standardised coefficients of the index.
     l1_ratio : float in [0, 1]
-        The penalty's share that is not ridge. With 0, only the dense ridge index is tried.
+        The penalty's share that is not ridge. With 0, the penalised index is a dense ridge.
     degree : "auto" or int
         The link's highest degree. "auto" tries 1, 2 and 4.
     loss, quantile

@@ -152,6 +152,7 @@ def infer(
             shifts[span] = effect_shifts(kind, fit, gradients[:, span])
         found = replace(found, root=np.vstack([found.root, shifts]))
     effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
+    of_ratios = [replace(own, stderr=own.stderr + 0 * effect_errors.stderr) for own in of_ratios]
     coef_stderr, std_coef_stderr = _index_stderr(model, fit, found, controls)
     of_controls = _errors(found, np.s_[:controls], factors[:controls])
     if problem.fixed_effects.rank:

@@ -60,6 +60,9 @@ class Completion:
     def positions(self, terms: Sequence[int] | Integers) -> list[int]:
         return [self.terms.index(term) for term in terms]
 
+    def gaps_in(self, terms: Sequence[int] | Integers) -> Flags:
+        return self.gaps[:, self.positions(terms)]
+
 
 @dataclass(frozen=True)
 class Sample:

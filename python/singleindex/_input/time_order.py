@@ -81,6 +81,20 @@ def _unbroken(breaks: Flags) -> Flags:
     return np.convolve(breaks, np.ones(_LAG), "valid") == 0
 
 
+def _votes(table: Floats) -> Floats:
+    """1 where a cell is closer to the last row's than to one further back, -1 if the reverse."""
+    near, far = table[_LAG - 1 : -1], table[:-_LAG]
+    return np.sign(np.abs(table[_LAG:] - far) - np.abs(table[_LAG:] - near))
+
+
+def _columns_agree(votes: Floats) -> bool:
+    """Together, or several each by itself."""
+    if len(votes) < _FEWEST_VOTES or not votes.size:
+        return False
+    several = np.count_nonzero(_is_clear(votes, _CRITICAL)) >= 2 + votes.shape[1] // 16
+    return bool(several or _is_clear(votes.mean(axis=1), _CRITICAL))
+
+
 def is_series(values: Floats, y: Floats, controls: Floats) -> bool:
     """`values` holds some columns of X."""
     if len(y) < _FEWEST_VOTES + _LAG or not _is_persistent(y, values):
@@ -98,18 +112,17 @@ def is_series(values: Floats, y: Floats, controls: Floats) -> bool:
 
     steps = np.diff(table, axis=0)
     voting = ~_is_sorted(steps[~boundary])
+    if voting[0] and 0 in few:
+        # Long runs of one label may be groups as well as spells. The rows within them tell which.
+        inside = _unbroken(boundary | changes[:, 0])
+        return _columns_agree(_votes(table[:, 1:][:, voting[1:]])[inside])
     # Sorting by y brings together the rows that tie in it, so only other rows vote.
     inside = _unbroken(boundary if voting[0] else boundary | (steps[:, 0] == 0))
     if inside.sum() < _FEWEST_VOTES or not voting.any():
         return False
-    votes = np.sign(np.abs(table[_LAG:] - table[:-_LAG]) - np.abs(steps[_LAG - 1 :]))
-    votes = votes[inside][:, voting]
+    votes = _votes(table[:, voting])[inside]
     if not voting[0]:
         # It also orders any column that follows it closely, so most columns must agree.
         most = np.median(votes.mean(axis=0)) > _LEAST_VOTE
         return bool(most and _is_clear(votes.mean(axis=1), _CRITICAL_IF_SORTED))
-    # The columns together, y alone, or several columns each by itself.
-    several = np.count_nonzero(_is_clear(votes, _CRITICAL)) >= 2 + votes.shape[1] // 16
-    return bool(
-        several or _is_clear(votes.mean(axis=1), _CRITICAL) or _is_clear(votes[:, 0], _CRITICAL)
-    )
+    return _columns_agree(votes) or bool(_is_clear(votes[:, 0], _CRITICAL))

@@ -195,6 +195,8 @@ def _notes(result: Result, names: Names, several: bool) -> list[str]:
                 "The link is curved, so a variable can matter though its average effect is zero. "
                 "Its p-value tests whether it matters at all."
             )
+        elif model.traits.ratio_name and model.traits.separable and len(model.support):
+            notes.append("A variable's p-value is that of its ratio, and t that of its effect.")
         notes += _error_notes(result, names)
     logs = {
         entry_names(model, own, names)[log.entry] for own in model.indices for log in own.logged

@@ -140,8 +140,7 @@ class WorkingFit:
     @property
     def gaps(self) -> Flags | None:
         """The cells of x that were filled."""
-        filled = self.completion
-        return None if filled is None else filled.gaps[:, filled.positions(self.support)]
+        return self.completion and self.completion.gaps_in(self.support)
 
     @cached_property
     def curvature(self) -> Floats:
@@ -229,7 +228,8 @@ def rough_fit(
         highest_degree=highest_degree(len(sample.y)), start_degree=start_degree
     )
     native = problem.native(problem.family.resistant(), _ROUGH_TOLERANCE)
-    found = core.refine(native, x.values, theta, options, widths, own.members)
+    gaps = sample.completion and sample.completion.gaps_in(support)
+    found = core.refine(native, x.values, theta, options, widths, own.members, gaps)
     return WorkingFit.of(sample, problem, support, x, found, own)
 
 
@@ -283,7 +283,7 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
         problem, widths = flexible.problem, flexible.layout.widths(flexible.support)
         how = options.native(len(problem.y), flexible.degree)
         native = core.refine(
-            problem.native(), flexible.x.values, flexible.theta, how, widths, members
+            problem.native(), flexible.x.values, flexible.theta, how, widths, members, flexible.gaps
         )
         return replace(flexible, native=native), None
 
@@ -293,7 +293,9 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
     while options.highest > 1:
         how = options.native(len(line.problem.y), flexible.degree)
         theta, widths = _ascending(flexible)[1], line.layout.widths(line.support)
-        native = core.refine(line.problem.native(), line.x.values, theta, how, widths)
+        native = core.refine(
+            line.problem.native(), line.x.values, theta, how, widths, (), line.gaps
+        )
         curve = replace(line, native=native)
         if options.lowest > 1 or _is_determined(curve, line):
             return (line if curve.indices[0].straight else curve), pvalue
