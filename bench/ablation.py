@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from singleindex._columns.source import Runner
-from singleindex._input.sample import read_sample
+from singleindex._input.sample import Given, read_sample
 from singleindex._selection.problem import Problem
 from singleindex._selection.search import select
 from singleindex._selection.settings import SearchSettings
@@ -73,7 +73,7 @@ PARTS = [
 def _judged(part: str, design: str, rng: Rng) -> list[float]:
     """With every part, then without this one: the share found, no false variable, and seconds."""
     case = DESIGNS[design](rng=rng)
-    sample = read_sample(case.X, case.y, None, case.groups, case.controls)
+    sample = read_sample(Given(case.X, case.y, None, case.groups, case.controls))
     results: list[float] = []
     for without in (frozenset(), frozenset({part})):
         start = time.process_time()

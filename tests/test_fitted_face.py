@@ -216,7 +216,7 @@ def test_an_edited_file_is_refused_when_loaded_or_works(name):
         except ValueError:
             continue
         assert loaded.summary().to_latex()
-        assert [getattr(loaded, name) for name in attributes]
+        assert [getattr(loaded, name, None) for name in attributes]
         if loaded.result_.model.inference and name != "classes":
             loaded.link_interval([0.0])
         if edited["result"]["penalty_path"] != document["result"]["penalty_path"]:

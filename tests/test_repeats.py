@@ -14,7 +14,7 @@ from singleindex import (
     from_json,
 )
 from singleindex._input.response import Loss
-from singleindex._input.sample import read_sample
+from singleindex._input.sample import Given, read_sample
 from singleindex._selection.problem import Problem
 from singleindex.datasets import make_single_index
 
@@ -134,6 +134,8 @@ def test_what_is_declared_overrules_copies(robust):
 
 def test_folds_of_copies_keep_the_share_of_each_label():
     X, y = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 5
-    sample = read_sample(np.tile(X, (2, 1)), np.tile(y, 2), loss=Loss("log_loss", most_classes=2))
+    sample = read_sample(
+        Given(np.tile(X, (2, 1)), np.tile(y, 2)), loss=Loss("log_loss", most_classes=2)
+    )
     for _, test in Problem.of(sample).folds(5, 0):
         assert (len(set(test % 50)), sample.y[test].sum()) == (10, 2)

@@ -6,7 +6,7 @@ from sklearn.metrics import r2_score
 
 from singleindex import ForwardScreen, SearchLimitWarning, SingleIndexRegressor
 from singleindex._columns.source import Runner
-from singleindex._input.sample import read_sample
+from singleindex._input.sample import Given, read_sample
 from singleindex._selection.problem import Problem
 from singleindex._selection.search import select
 from singleindex._selection.settings import SearchSettings
@@ -42,7 +42,7 @@ def test_wider_beams_rescue_an_even_link(without, rows, size, noise):
             X, y, coef = make_single_index(
                 rows, 1000, size, link="square", noise=noise, random_state=rng
             )
-            sample, settings = read_sample(X, y), SearchSettings(without=frozenset(without))
+            sample, settings = read_sample(Given(X, y)), SearchSettings(without=frozenset(without))
             found = select(sample, Problem.of(sample), Runner().open(sample, True), settings)
             return sorted(found.fit.support) == list(np.flatnonzero(coef))
 

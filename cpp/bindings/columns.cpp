@@ -1,7 +1,8 @@
 #include "bindings.hpp"
 #include "singleindex/columns/codes.hpp"
 #include "singleindex/columns/logarithm.hpp"
-#include "singleindex/columns/standardize.hpp"
+#include "singleindex/columns/packed.hpp"
+#include "singleindex/columns/sparse.hpp"
 
 template <>
 struct pybind11::detail::npy_format_descriptor<Eigen::half> {
@@ -81,6 +82,16 @@ void bind_columns(py::module_& module) {
   bind_dense<std::int64_t>(module);
   bind_sparse<std::int32_t>(module);
   bind_sparse<std::int64_t>(module);
+  module.def(
+      "packed_columns",
+      [](const py::array_t<std::uint8_t, py::array::c_style>& calls, Index stored_rows,
+         const Rows& rows) {
+        require(calls.ndim() == 2 && calls.shape(1) == (stored_rows + 3) / 4,
+                "each column needs one byte for every four rows");
+        return owning(packed_columns(calls.data(), stored_rows, calls.shape(0), listed(rows)),
+                      calls);
+      },
+      "calls"_a.noconvert(), "stored_rows"_a, "rows"_a);
 
   module.def(
       "arranged_columns",
@@ -98,16 +109,17 @@ void bind_columns(py::module_& module) {
              require(columns.size() == codes.size(), "each code needs a column");
              CodeRules rules{std::move(everywhere), {}, listed(exempt), std::move(response)};
              for (Index k = 0; k < codes.size(); ++k)
-               rules.by_column[columns.data()[k]].push_back(codes[k]);
+               rules.by_column.emplace_back(columns.data()[k], codes[k]);
              return std::make_shared<CodedColumns>(values, std::move(rules));
            }),
            "values"_a, "everywhere"_a, "columns"_a, "codes"_a, "exempt"_a, "response"_a)
+      .def("suspects", [](const CodedColumns& view) { return as_array(view.suspects()); })
       .def("codes", [](const CodedColumns& view) {
         Indices columns;
         std::vector<double> values;
-        for (const auto& [column, codes] : view.codes()) {
-          columns.insert(columns.end(), codes.size(), column);
-          values.insert(values.end(), codes.begin(), codes.end());
+        for (const auto& [column, code] : view.codes()) {
+          columns.push_back(column);
+          values.push_back(code);
         }
         return std::pair(as_array(columns), Vector(Vector::Map(values.data(), length(values))));
       });

@@ -93,17 +93,18 @@ void bind_family(py::module_& module) {
 void bind_fit(py::module_& module) {
   py::class_<Problem>(module, "Problem", py::module_local())
       .def(py::init([](SharedFamily family, Matrix controls, SharedDependence dependence,
-                       double tolerance, std::optional<SharedEffects> effects) {
+                       double tolerance, std::optional<SharedEffects> effects, bool whitens) {
              const SharedEffects absorbed = effects.value_or(nullptr);
              Problem problem(family, std::move(controls), dependence, interruptible());
              problem.tolerance = tolerance;
              require(!absorbed || absorbed->rows() == problem.rows(),
                      "there must be one level for each row");
              problem.absorbed = absorbed;
+             problem.whitens = whitens;
              return problem;
            }),
            "family"_a, "controls"_a, "dependence"_a, "tolerance"_a = 1e-9,
-           "absorbed"_a = py::none());
+           "absorbed"_a = py::none(), "whitens"_a = false);
   module.def(
       "constant_predictor", [](const Problem& problem) { return Model::constant(problem).eta; },
       "problem"_a, WithoutGil());

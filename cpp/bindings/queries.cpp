@@ -7,14 +7,15 @@ namespace {
 template <class Kind, class... More>
 void bind_query(py::module_& module, const char* name, More... more) {
   bind_record<Kind>(module, name, more..., Field{"keep", &Wanted::keep},
-                    Field{"every_column", &Wanted::every_column});
+                    Field{"every_column", &Wanted::every_column}, Field{"least", &Wanted::least});
 }
 
 }  // namespace
 
 void bind_queries(py::module_& module) {
   bind_record<WhitenedVariance>(module, "WhitenedVariance", Field{"base", &WhitenedVariance::base},
-                                Field{"slope", &WhitenedVariance::slope});
+                                Field{"slope", &WhitenedVariance::slope},
+                                Field{"resolution", &WhitenedVariance::resolution});
   bind_query<ProductQuery>(module, "ProductQuery", Field{"vectors", &ProductQuery::vectors},
                            Field{"variance", &ProductQuery::variance});
   bind_query<TangentQuery>(module, "TangentQuery", Field{"scores", &TangentQuery::scores},
@@ -26,7 +27,10 @@ void bind_queries(py::module_& module) {
                              Field{"residuals", &QuadraticQuery::residuals},
                              Field{"residuals_by_index", &QuadraticQuery::residuals_by_index},
                              Field{"variance", &QuadraticQuery::variance});
-  bind_query<BinQuery>(module, "BinQuery", Field{"residual", &BinQuery::residual});
+  bind_query<ParabolaQuery>(module, "ParabolaQuery", Field{"scores", &ParabolaQuery::scores},
+                            Field{"projections", &ParabolaQuery::projections});
+  bind_query<BinQuery>(module, "BinQuery", Field{"residual", &BinQuery::residual},
+                       Field{"weights", &BinQuery::weights});
   bind_query<SketchQuery>(module, "SketchQuery", Field{"vector", &SketchQuery::vector});
   bind_query<LeverageQuery>(module, "LeverageQuery");
   bind_query<TensorQuery>(module, "TensorQuery", Field{"response", &TensorQuery::response},

@@ -26,6 +26,15 @@ void bind_rows(py::module_& module) {
       "rows_in_periods", [](const Rows& periods) { return rows_in_periods(listed(periods)); },
       "periods"_a);
 
+  module.def(
+      "related_rows",
+      [](const py::array_t<double, py::array::c_style>& whitener, Matrix axes, double base,
+         double slope) {
+        require(whitener.size() == axes.rows() * axes.rows(), "the axes must match the whitener");
+        return related_rows(whitener.data(), std::move(axes), {base, slope});
+      },
+      "whitener"_a.noconvert(), "axes"_a, "base"_a, "slope"_a, py::keep_alive<0, 1>());
+
   py::classh<FixedEffects>(module, "FixedEffects", py::module_local())
       .def(py::init([](const std::vector<Rows>& factors, Index crossed_rank) {
              std::vector<FixedEffects::Labels> labels;

@@ -1,10 +1,12 @@
 #include "record.hpp"
+#include "singleindex/search/column_tests.hpp"
 #include "singleindex/search/confounders.hpp"
 #include "singleindex/search/entry_test.hpp"
 #include "singleindex/search/indices.hpp"
 #include "singleindex/search/line.hpp"
 #include "singleindex/search/permutation.hpp"
 #include "singleindex/search/ranks.hpp"
+#include "singleindex/search/rivals.hpp"
 #include "singleindex/search/search.hpp"
 #include "singleindex/sieve/tensor_screen.hpp"
 
@@ -43,6 +45,7 @@ void bind_searches(py::module_& module) {
       .def_readonly("stop", &ScreenResult::stop);
   py::class_<SearchResult, ScreenResult>(module, "SearchResult", py::module_local())
       .def_readonly("fit", &SearchResult::fit)
+      .def_readonly("runners_up", &SearchResult::runners_up)
       .def_readonly("proposer", &SearchResult::proposer);
   py::class_<TensorScreenResult, ScreenResult>(module, "TensorScreenResult", py::module_local())
       .def_readonly("first_gains", &TensorScreenResult::first_gains);
@@ -84,6 +87,17 @@ void bind_searches(py::module_& module) {
                            Field{"dense", &Confounders::dense});
   module.def("find_confounders", find_confounders, "source"_a, "fit"_a, "critical_value"_a,
              "most_columns"_a, WithoutGil());
+  bind_record<Rivalry>(module, "Rivalry", Field{"variable", &Rivalry::variable},
+                       Field{"rivals", &Rivalry::rivals}, Field{"logarithm", &Rivalry::logarithm});
+  bind_record<Replacements>(module, "Replacements", Field{"evidence", &Replacements::evidence},
+                            Field{"columns", &Replacements::columns},
+                            Field{"losses", &Replacements::losses});
+  module.def("replacements", replacements, "source"_a, "fit"_a, "rivalries"_a, WithoutGil());
+  module.def("further_gains", further_gains, "source"_a, "fit"_a, "columns"_a, WithoutGil());
+  bind_record<ColumnTests>(module, "ColumnTests", Field{"gains", &ColumnTests::gains},
+                           Field{"statistics", &ColumnTests::statistics},
+                           Field{"freedom", &ColumnTests::freedom});
+  module.def("column_tests", column_tests, "source"_a, "problem"_a, "bends"_a, WithoutGil());
   module.def("permutation_statistic", permutation_statistic, "a"_a, "b"_a, WithoutGil());
   module.def("normal_scores", normal_scores, "values"_a, "weights"_a, WithoutGil());
 }

@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "singleindex/pass/source.hpp"
+#include "singleindex/pass/row_subset.hpp"
 
 namespace singleindex::bindings {
 namespace {
@@ -94,6 +94,14 @@ void bind_sources(py::module_& module) {
   py::class_<RemoteSource, Source>(module, "RemoteSource", py::module_local())
       .def(py::init<py::object, Index, Vector, BlockOptions, int, py::handle>(), "blocks"_a,
            "cols"_a, "weights"_a, "options"_a, "threads"_a, "on_pass"_a, py::keep_alive<1, 7>());
+
+  py::class_<RowSubset, Source>(module, "RowSubset", py::module_local())
+      .def(
+          py::init([](const Source& whole, const Rows& rows, Vector weights, BlockOptions options) {
+            return new RowSubset(whole, listed(rows), std::move(weights), std::move(options),
+                                 interruptible(whole.context().threads()));
+          }),
+          "whole"_a, "rows"_a, "weights"_a, "options"_a, py::keep_alive<1, 2>());
 
   module.def(
       "standardize",

@@ -5,6 +5,7 @@ from ._errors import SearchLimitWarning
 from ._estimators.classifier import SingleIndexClassifier
 from ._estimators.features import HermiteFeatures
 from ._estimators.loading import from_json
+from ._estimators.many import fit_many
 from ._estimators.multi import MultiIndexClassifier, MultiIndexRegressor
 from ._estimators.path import PenalizedPath, penalized_path
 from ._estimators.regressor import SingleIndexRegressor
@@ -19,6 +20,7 @@ from ._estimators.screen import ForwardScreen
 from ._estimators.sieve import HermiteSieveRegressor
 from ._estimators.survival import SingleIndexSurvival
 from ._fitted.contrasts import WaldTest
+from ._input.plink import PlinkFile, open_plink
 from ._native import instruction_set
 from ._report.summary import Summary
 from ._selection.penalized import PenaltyPath
@@ -34,6 +36,7 @@ __all__ = [
     "MultiIndexRegressor",
     "PenalizedPath",
     "PenaltyPath",
+    "PlinkFile",
     "SearchLimitWarning",
     "SearchPath",
     "SingleIndexClassifier",
@@ -45,8 +48,10 @@ __all__ = [
     "Summary",
     "WaldTest",
     "datasets",
+    "fit_many",
     "from_json",
     "instruction_set",
+    "open_plink",
     "penalized_path",
     "split_pvalues",
     "stability_selection",

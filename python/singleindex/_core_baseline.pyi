@@ -13,6 +13,7 @@ __all__: list[str] = [
     "BlockSource",
     "Candidate",
     "CodedColumns",
+    "ColumnTests",
     "Columns",
     "Confounders",
     "Copies",
@@ -25,6 +26,7 @@ __all__: list[str] = [
     "Jacobian",
     "LeverageQuery",
     "Link",
+    "ParabolaQuery",
     "PathOptions",
     "PathPoint",
     "Penalty",
@@ -35,7 +37,10 @@ __all__: list[str] = [
     "Ranking",
     "RefineOptions",
     "RemoteSource",
+    "Replacements",
     "RiskSets",
+    "Rivalry",
+    "RowSubset",
     "ScreenResult",
     "SearchOptions",
     "SearchResult",
@@ -55,6 +60,7 @@ __all__: list[str] = [
     "WhitenedVariance",
     "arranged_columns",
     "clustered_rows",
+    "column_tests",
     "confirm",
     "constant_predictor",
     "count_terms",
@@ -66,6 +72,7 @@ __all__: list[str] = [
     "find_logarithm",
     "fit_gaps",
     "fit_line",
+    "further_gains",
     "further_indices",
     "independent_rows",
     "index_search",
@@ -77,9 +84,12 @@ __all__: list[str] = [
     "make_family",
     "masked_columns",
     "normal_scores",
+    "packed_columns",
     "penalized_path",
     "permutation_statistic",
     "refine",
+    "related_rows",
+    "replacements",
     "rows_in_periods",
     "serial_rows",
     "sparse_columns",
@@ -99,10 +109,13 @@ class WhitenedVariance:
         *,
         base: typing.SupportsFloat | typing.SupportsIndex = ...,
         slope: typing.SupportsFloat | typing.SupportsIndex = ...,
+        resolution: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
     def base(self) -> float: ...
+    @property
+    def resolution(self) -> float: ...
     @property
     def slope(self) -> float: ...
 
@@ -114,12 +127,15 @@ class ProductQuery:
         variance: WhitenedVariance = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
     @property
     def variance(self) -> WhitenedVariance: ...
     @property
@@ -136,6 +152,7 @@ class TangentQuery:
         as_measured: bool = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
@@ -144,6 +161,8 @@ class TangentQuery:
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
     @property
     def projections(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
@@ -162,12 +181,15 @@ class QuadraticQuery:
         variance: WhitenedVariance = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
     @property
     def residuals(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
@@ -177,13 +199,15 @@ class QuadraticQuery:
     @property
     def variance(self) -> WhitenedVariance: ...
 
-class BinQuery:
+class ParabolaQuery:
     def __init__(
         self,
         *,
-        residual: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        scores: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        projections: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
@@ -191,7 +215,33 @@ class BinQuery:
     @property
     def keep(self) -> int: ...
     @property
+    def least(self) -> float: ...
+    @property
+    def projections(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def scores(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class BinQuery:
+    def __init__(
+        self,
+        *,
+        residual: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def every_column(self) -> bool: ...
+    @property
+    def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
+    @property
     def residual(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def weights(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class SketchQuery:
     def __init__(
@@ -200,24 +250,33 @@ class SketchQuery:
         vector: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
     @property
     def vector(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class LeverageQuery:
     def __init__(
-        self, *, keep: typing.SupportsInt | typing.SupportsIndex = ..., every_column: bool = ...
+        self,
+        *,
+        keep: typing.SupportsInt | typing.SupportsIndex = ...,
+        every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
 
 class TensorQuery:
     def __init__(
@@ -228,6 +287,7 @@ class TensorQuery:
         degree: typing.SupportsInt | typing.SupportsIndex = ...,
         keep: typing.SupportsInt | typing.SupportsIndex = ...,
         every_column: bool = ...,
+        least: typing.SupportsFloat | typing.SupportsIndex = ...,
     ) -> None: ...
     def __reduce__(self) -> tuple: ...
     @property
@@ -236,6 +296,8 @@ class TensorQuery:
     def every_column(self) -> bool: ...
     @property
     def keep(self) -> int: ...
+    @property
+    def least(self) -> float: ...
     @property
     def response(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
     @property
@@ -288,6 +350,7 @@ class CodedColumns(Columns):
         numpy.typing.NDArray[numpy.int64],
         typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
     ]: ...
+    def suspects(self) -> numpy.typing.NDArray[numpy.int64]: ...
 
 class Dependence:
     pass
@@ -334,6 +397,7 @@ class Source:
             ProductQuery
             | TangentQuery
             | QuadraticQuery
+            | ParabolaQuery
             | BinQuery
             | SketchQuery
             | LeverageQuery
@@ -368,6 +432,15 @@ class RemoteSource(Source):
         options: BlockOptions,
         threads: typing.SupportsInt | typing.SupportsIndex,
         on_pass: typing.Any,
+    ) -> None: ...
+
+class RowSubset(Source):
+    def __init__(
+        self,
+        whole: Source,
+        rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+        weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        options: BlockOptions,
     ) -> None: ...
 
 class Link:
@@ -515,6 +588,7 @@ class Problem:
         dependence: Dependence,
         tolerance: typing.SupportsFloat | typing.SupportsIndex = 1e-09,
         absorbed: FixedEffects | None = None,
+        whitens: bool = False,
     ) -> None: ...
 
 class Stop:
@@ -755,6 +829,8 @@ class SearchResult(ScreenResult):
     def fit(self) -> Fit: ...
     @property
     def proposer(self) -> str: ...
+    @property
+    def runners_up(self) -> list[int]: ...
 
 class TensorScreenResult(ScreenResult):
     @property
@@ -799,6 +875,54 @@ class Confounders:
     def columns(self) -> list[int]: ...
     @property
     def dense(self) -> list[int]: ...
+
+class Rivalry:
+    def __init__(
+        self,
+        *,
+        variable: typing.SupportsInt | typing.SupportsIndex = ...,
+        rivals: collections.abc.Sequence[Candidate] = ...,
+        logarithm: bool = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def logarithm(self) -> bool: ...
+    @property
+    def rivals(self) -> list[Candidate]: ...
+    @property
+    def variable(self) -> int: ...
+
+class Replacements:
+    def __init__(
+        self,
+        *,
+        evidence: typing.SupportsFloat | typing.SupportsIndex = ...,
+        columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = ...,
+        losses: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def columns(self) -> list[int]: ...
+    @property
+    def evidence(self) -> float: ...
+    @property
+    def losses(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+
+class ColumnTests:
+    def __init__(
+        self,
+        *,
+        gains: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        statistics: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+        freedom: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] = ...,
+    ) -> None: ...
+    def __reduce__(self) -> tuple: ...
+    @property
+    def freedom(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def gains(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+    @property
+    def statistics(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class PenaltyKind:
     """
@@ -915,6 +1039,7 @@ def arranged_columns(
     levels: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
 ) -> Columns: ...
 def clustered_rows(labels: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> Dependence: ...
+def column_tests(source: Source, problem: Problem, bends: bool) -> ColumnTests: ...
 def confirm(
     source: Source,
     problem: Problem,
@@ -1025,6 +1150,11 @@ def fit_line(
     x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
     widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex] = [],
 ) -> Fit: ...
+def further_gains(
+    source: Source,
+    fit: Fit,
+    columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 def further_indices(
     source: Source,
     first: Fit,
@@ -1064,6 +1194,11 @@ def normal_scores(
     values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
 ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
+def packed_columns(
+    calls: numpy.typing.NDArray[numpy.uint8],
+    stored_rows: typing.SupportsInt | typing.SupportsIndex,
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+) -> Columns: ...
 def penalized_path(
     source: BlockSource,
     problem: Problem,
@@ -1085,6 +1220,15 @@ def refine(
     ] = [],
     filled: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"] | None = None,
 ) -> Fit: ...
+def related_rows(
+    whitener: numpy.typing.NDArray[numpy.float64],
+    axes: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+    base: typing.SupportsFloat | typing.SupportsIndex,
+    slope: typing.SupportsFloat | typing.SupportsIndex,
+) -> Dependence: ...
+def replacements(
+    source: Source, fit: Fit, rivalries: collections.abc.Sequence[Rivalry]
+) -> list[Replacements]: ...
 def rows_in_periods(
     periods: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
 ) -> Dependence: ...

@@ -6,6 +6,7 @@
 #include "singleindex/base/cross.hpp"
 #include "singleindex/basis/hermite.hpp"
 #include "singleindex/basis/multi_index.hpp"
+#include "singleindex/columns/sparse.hpp"
 #include "singleindex/model/link.hpp"
 #include "singleindex/pass/source.hpp"
 #include "singleindex/pass/tensor_model.hpp"
@@ -86,12 +87,14 @@ TEST_CASE("coarse products stay within their bound when one cell holds the whole
     x(0, 0) = 1e9;
     x(0, 1) = -1e9;
     x.col(2).setOnes();
-    const CoarseVectors coarse(x);
-    Matrix products(5, 5);
-    coarse_cross(coarse.values, coarse.units, coarse, products);
-    const Vector norms = x.colwise().norm();
-    const Matrix errors = (products - gram(x)).cwiseQuotient(norms.lazyProduct(norms.transpose()));
-    CHECK(errors.cwiseAbs().maxCoeff() <= coarse_error(rows));
+    const BlockSource source = matrix_source(x);
+    Scratch scratch;
+    source.block().reserve();
+    const Panel& panel = source.block().panel(0, scratch);
+    const Vectors v(x, source.block().columns());
+    Matrix exact(5, 5);
+    for (Index j = 0; j < 5; ++j) exact.row(j) = source.block().exact(j).transpose() * x;
+    CHECK(((panel.products(v) - exact).cwiseAbs() - panel.errors(v)).maxCoeff() <= 0);
   }
 }
 

@@ -48,9 +48,12 @@ Interval by_insertion(const VectorView& values, Index out) {
 
 }  // namespace
 
+Index left_out(Index rows, double share) {
+  return std::min((rows - 1) / 2, static_cast<Index>(std::ceil(share * rows)));
+}
+
 Interval central_range(const VectorView& values, double share) {
-  const Index n = values.size();
-  const Index out = std::min((n - 1) / 2, static_cast<Index>(std::ceil(share * n)));
+  const Index n = values.size(), out = left_out(n, share);
   if (out < kFewExtremes) return by_insertion(values, out);
   Vector copy = values;
   double* first = copy.data();

@@ -14,12 +14,15 @@ struct Interval {
   }
 };
 
-// The range of the values once `share` of them, and at least one, is left out at each end.
+// That share of the rows, and at least one.
+Index left_out(Index rows, double share);
+// The range of the values once so many are left out at each end.
 Interval central_range(const VectorView& values, double share);
 
 // Half a range outside the 1 to 99% range. A value beyond the fences is an outlier.
+inline constexpr double kFenceShare = 0.01, kFenceReach = 0.5;
 inline Interval fences(const VectorView& values) {
-  return central_range(values, 0.01).widened(0.5);
+  return central_range(values, kFenceShare).widened(kFenceReach);
 }
 
 double quantile(Vector values, double share);

@@ -1,35 +1,20 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "singleindex/columns/coarse.hpp"
-#include "singleindex/columns/columns.hpp"
-#include "singleindex/columns/standardize.hpp"
 #include "singleindex/controls/fixed_effects.hpp"
 #include "singleindex/dependence/dependence.hpp"
 
 namespace singleindex {
 
-// A cell that winsorising changed, on the column's standardised scale.
-struct Outlier {
-  Index column;  // Within its panel.
-  Index row;
-  double measured;
-  double winsorized;
-};
-
 // What is known of one panel of columns. Each part is filled on first use.
-struct PanelCache {
-  std::vector<Scaling> scalings;
-  Vector units;                   // Of the coarse columns.
-  Vector skewness;                // E x³.
-  Vector square_variance;         // Of x² outside 1 and x: zero for a binary column.
-  Vector roughness;               // As the rows' Dependence measures it.
-  Vector within;                  // The share of variance that fixed effects leave.
-  std::vector<Outlier> outliers;  // Kept while the coarse columns are.
-  bool coarse_kept = false;
+struct PanelCache : Measures {
+  bool complete = false;  // Whether the measures are.
+  std::unique_ptr<const Panel> kept;
   bool single_kept = false;
   std::vector<Matrix> moments;  // Carried between the steps of a tensor screen.
 };
@@ -42,8 +27,10 @@ struct BlockCache {
   const Index budget;
   std::mutex in_use;
   std::vector<PanelCache> panels;
-  CoarseMatrix coarse;       // The leading columns that fit the budget.
-  Eigen::MatrixXf single;    // Likewise, within three quarters of it; the rest is for moments.
+  // The kept panels' cells. Memory is touched only as far as it is `used`.
+  Eigen::Matrix<std::uint8_t, Eigen::Dynamic, 1> cells;
+  std::atomic<Index> used{0};
+  Eigen::MatrixXf single;    // Within three quarters of the budget; the rest is for moments.
   Matrix moments_of;         // The selected columns that the panels' moments belong to,
   Index moments_degree = 0;  // and their degree.
 };
@@ -51,13 +38,13 @@ struct BlockCache {
 // One thread's buffers.
 struct Scratch {
   Matrix values;
-  CoarseMatrix coarse;
-  Index coarse_panel = -1;  // The panel that it holds, for the pass's other queries.
-  CoarseMatrix squares;
-  Vector square_units;
-  const PanelCache* squares_of = nullptr;  // Likewise.
+  Bytes calls, cells;
+  std::vector<Entry> entries;
+  Indices starts;
+  Tally tally;
+  std::unique_ptr<const Panel> panel;  // One that is not kept, for the pass's other queries,
+  Index held = -1;                     // and which it is.
   Eigen::MatrixXf single;
-  std::vector<Outlier> outliers;
 };
 
 struct BlockOptions {
@@ -71,6 +58,10 @@ struct BlockOptions {
   SharedEffects absorbed = nullptr;
 
   Scaling scaling(const VectorView& values, const Vector& weights, Index column) const;
+  Scaling scaling(const Tally& tally, Index rows, Index column) const;
+  bool excludes(Index column) const {
+    return std::binary_search(excluded.begin(), excluded.end(), column);
+  }
 };
 
 // What the first reading of the columns shows, by position in the whole matrix.
@@ -97,11 +88,10 @@ class Block {
   Index first(Index panel) const { return panel * width_; }
   Index width(Index panel) const { return std::min(width_, columns_->cols() - first(panel)); }
 
-  // A panel in 16 bits, or in single precision. Call its reserve function first, on one thread.
-  void reserve_coarse() const;
-  CoarseView coarse(Index panel, Scratch& scratch) const;
-  // What winsorising changed in the panel that coarse() returned last with this scratch.
-  const std::vector<Outlier>& outliers(Index panel, const Scratch& scratch) const;
+  // A panel in the most compact form that it has, or in single precision. Call its reserve function
+  // first, on one thread.
+  void reserve() const;
+  const Panel& panel(Index index, Scratch& scratch) const;
   void reserve_single() const;
   SingleView single(Index panel, Scratch& scratch) const;
 
@@ -115,12 +105,19 @@ class Block {
  private:
   Eigen::Ref<Matrix> read(Index panel, Scratch& scratch) const;
   const Scaling& measure(Index panel, Index j, const VectorView& values) const;
+  bool read_nonzeros(Index panel, Scratch& scratch) const;
+  void measure_tallies(Index panel, const std::optional<Calls>& calls, Scratch& scratch) const;
+  void measure_values(Index panel, const MatrixView& values) const;
+  // Space among the kept cells, or null.
+  std::uint8_t* take_room(Index bytes) const;
 
   std::shared_ptr<const Columns> columns_;
   Vector weights_;
   BlockOptions options_;
   std::shared_ptr<BlockCache> cache_;
   Index width_;
+  double least_weight_;
+  bool unweighted_;
 };
 
 }  // namespace singleindex

@@ -43,7 +43,8 @@ Interval range_inside(const VectorView& values, Interval bounds) {
 }
 
 // Most columns are cleared by their first few values: no end is isolated if something lies near it.
-bool may_hold_code(const VectorView& values, Interval all) {
+bool may_hold_code(const VectorView& values) {
+  const Interval all = range_inside(values, {});
   const auto [low, high] = all;
   if (!(low < high) || !std::isfinite(high - low)) return false;
   if ((low < -1 && is_customary_code(low)) || is_customary_code(high)) return true;
@@ -108,29 +109,11 @@ struct Comparison {
   bool ordinary = false, hides_slope = false;
 };
 
-}  // namespace
-
-bool is_customary_code(double value) {
-  const double size = std::abs(value);
-  if (size < 7) return value == -1;
-  // Single precision rounds a long run of nines, and 999.9 is one too.
-  const double power = std::pow(10, std::round(std::log10(size)));
-  for (const double fill : {power, 9.969209968386869e36, 3.4028234663852886e38}) {
-    if (size > 1e19 && std::abs(size - fill) <= 1e-7 * size) return true;
-  }
-  for (const double short_by : {1.0, 0.1, 0.01, 2.0, 3.0}) {
-    if (std::abs(size - (power - short_by)) <= 1e-7 * size)
-      return power > 10 || value < 0 || size == 9;
-  }
-  for (const double limit : {127.0, 255.0, 32767.0, 65535.0, 2147483647.0, 4294967295.0}) {
-    if (size == limit || value == -limit - 1) return true;
-  }
-  return value == -0x1p63;
-}
-
+// A code is an extreme value, isolated from the rest of its column, whose rows have ordinary
+// responses. That also describes a rare allele's dosage. So one that repeats must be customary, or
+// hide a slope that the other rows show. Zero is taken at its word, as in an interaction.
 std::vector<double> find_codes(const VectorView& values, const Vector& response) {
   Interval range = range_inside(values, {});
-  if (!may_hold_code(values, range)) return {};
   // The outermost distinct values. A run of customary ones could come off each end, or the first.
   std::array<std::vector<double>, 2> ends{{{range.lower}, {range.upper}}};
   std::array<Index, 2> most{1, 1};
@@ -173,46 +156,131 @@ std::vector<double> find_codes(const VectorView& values, const Vector& response)
   return {};
 }
 
+}  // namespace
+
+bool is_customary_code(double value) {
+  const double size = std::abs(value);
+  if (size < 7) return value == -1;
+  // Every code is within rounding of whole hundredths.
+  if (std::abs(100 * size - std::nearbyint(100 * size)) > 2e-5 * size) return false;
+  // Single precision rounds a long run of nines, and 999.9 is one too.
+  const double power = std::pow(10, std::round(std::log10(size)));
+  for (const double fill : {power, 9.969209968386869e36, 3.4028234663852886e38}) {
+    if (size > 1e19 && std::abs(size - fill) <= 1e-7 * size) return true;
+  }
+  for (const double short_by : {1.0, 0.1, 0.01, 2.0, 3.0}) {
+    if (std::abs(size - (power - short_by)) <= 1e-7 * size)
+      return power > 10 || value < 0 || size == 9;
+  }
+  for (const double limit : {127.0, 255.0, 32767.0, 65535.0, 2147483647.0, 4294967295.0}) {
+    if (size == limit || value == -limit - 1) return true;
+  }
+  return value == -0x1p63;
+}
+
 CodedColumns::CodedColumns(SharedColumns values, CodeRules rules)
     : Columns(values->rows(), values->cols()),
       values_(std::move(values)),
       rules_(std::move(rules)),
-      searched_(rules_.response.size() > 0 ? cols() : 0) {
-  require(searched_.empty() || rules_.response.size() == rows(),
+      searches_(rules_.response.size() > 0 ? cols() : 0, Search::kPending),
+      found_(searches_.size()) {
+  require(searches_.empty() || rules_.response.size() == rows(),
           "there must be one response for each row");
+  std::sort(rules_.by_column.begin(), rules_.by_column.end());
+  const auto is_call = [](double code) { return code == 0 || code == 1 || code == 2; };
+  keeps_calls_ = std::none_of(rules_.everywhere.begin(), rules_.everywhere.end(), is_call);
+  for (const auto& [column, code] : rules_.by_column) keeps_calls_ &= !is_call(code);
+}
+
+bool CodedColumns::is_exempt(Index column) const {
+  return std::binary_search(rules_.exempt.begin(), rules_.exempt.end(), column);
+}
+
+template <class Use>
+void CodedColumns::each_code(Index column, Use use) const {
+  if (is_exempt(column)) return;
+  std::for_each(rules_.everywhere.begin(), rules_.everywhere.end(), use);
+  if (!found_.empty()) {
+    std::for_each(found_[column].begin(), found_[column].end(), use);
+    return;
+  }
+  const CodesByColumn& given = rules_.by_column;
+  auto at = std::lower_bound(given.begin(), given.end(), std::pair(column, -kInfinity));
+  for (; at != given.end() && at->first == column; ++at) use(at->second);
+}
+
+void CodedColumns::blank(Index column, Eigen::Ref<Vector> values) const {
+  each_code(column, [cells = values.data(), end = values.size()](double code) {
+    for (Index i = 0; i < end; ++i) cells[i] = cells[i] == code ? kGap : cells[i];
+  });
 }
 
 void CodedColumns::read(const Indices& columns, Eigen::Ref<Matrix> out) const {
   values_->read(columns, out);
   for (Index j = 0; j < length(columns); ++j) {
     const Index column = columns[j];
-    if (std::binary_search(rules_.exempt.begin(), rules_.exempt.end(), column)) continue;
-    const auto blank = [&](const std::vector<double>& codes) {
-      double* cells = &out(0, j);
-      for (const double code : codes) {
-        for (Index i = 0, end = rows(); i < end; ++i) cells[i] = cells[i] == code ? kGap : cells[i];
-      }
-    };
-    blank(rules_.everywhere);
-    std::unique_lock<std::mutex> lock(mutex_);
-    std::vector<double> codes;
-    if (!searched_.empty() && !searched_[column]) {
-      lock.unlock();
-      codes = find_codes(out.col(j), rules_.response);
-      lock.lock();
-      searched_[column] = true;
-      if (!codes.empty()) rules_.by_column[column] = codes;
-    } else if (const auto known = rules_.by_column.find(column); known != rules_.by_column.end()) {
-      codes = known->second;
-    }
-    lock.unlock();
-    blank(codes);
+    blank(column, out.col(j));
+    if (!is_pending(column) || is_exempt(column)) continue;
+    searches_[column] = may_hold_code(out.col(j)) ? Search::kSuspect : Search::kClear;
+    if (searches_[column] == Search::kClear) continue;
+    found_[column] = find_codes(out.col(j), rules_.response);
+    blank(column, out.col(j));
   }
 }
 
+std::optional<Calls> CodedColumns::calls(Index first, Index count, Bytes& buffer) const {
+  std::optional<Calls> found = keeps_calls_ ? values_->calls(first, count, buffer) : std::nullopt;
+  if (!found || std::isnan(found->gap)) return found;
+  const double gap = found->gap;
+  // Among counts of 0, 1 and 2, a value such as -127 can be nothing else.
+  const bool evident = gap <= -7 && is_customary_code(gap);
+  for (Index column = first; column < first + count; ++column) {
+    bool known = false;
+    each_code(column, [&](double code) { known |= code == gap; });
+    if (known || placement().count(found->column(column - first))[1] == 0) continue;
+    if (!evident || !is_pending(column) || is_exempt(column)) return {};
+    searches_[column] = Search::kClear;
+    found_[column] = {gap};
+  }
+  found->gap = kGap;
+  return found;
+}
+
+bool CodedColumns::append_nonzeros(Index column, std::vector<Entry>& out) const {
+  const Index first = length(out);
+  if (!values_->append_nonzeros(column, out)) return false;
+  if (is_pending(column)) {
+    Vector values = Vector::Zero(std::min(length(out) - first + 1, rows()));
+    for (Index k = first; k < length(out); ++k) values[k - first] = out[k].value;
+    blank(column, values);
+    if (may_hold_code(values)) {
+      values.resize(rows());
+      read({column}, values);
+    }
+  }
+  bool blanks_zeros = false;
+  each_code(column, [&](double code) {
+    blanks_zeros |= code == 0;
+    for (Index k = first; k < length(out); ++k)
+      out[k].value = out[k].value == code ? kGap : out[k].value;
+  });
+  return !blanks_zeros;
+}
+
 CodesByColumn CodedColumns::codes() const {
-  const std::lock_guard<std::mutex> lock(mutex_);
-  return rules_.by_column;
+  CodesByColumn all = found_.empty() ? rules_.by_column : CodesByColumn();
+  for (Index column = 0; column < length(found_); ++column) {
+    for (const double code : found_[column]) all.emplace_back(column, code);
+  }
+  return all;
+}
+
+Indices CodedColumns::suspects() const {
+  Indices all;
+  for (Index column = 0; column < length(searches_); ++column) {
+    if (searches_[column] == Search::kSuspect) all.push_back(column);
+  }
+  return all;
 }
 
 }  // namespace singleindex

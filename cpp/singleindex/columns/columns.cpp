@@ -5,14 +5,13 @@
 #include <functional>
 #include <numeric>
 
+#include "singleindex/base/simd.hpp"
+
 namespace singleindex {
 namespace {
 
-Indices checked(Indices rows, Index stored_rows) {
-  require(!rows.empty() && rows.front() >= 0 && rows.back() < stored_rows &&
-              std::adjacent_find(rows.begin(), rows.end(), std::greater_equal<>()) == rows.end(),
-          "rows must be ascending positions in the matrix");
-  return rows;
+void prefetch_all(const void* start, Index bytes) {
+  for (Index at = 0; at < bytes; at += 64) prefetch(start, at);
 }
 
 template <class T>
@@ -21,11 +20,13 @@ class DenseColumns final : public Columns {
   DenseColumns(const T* data, Index stored_rows, Index cols, Index row_stride, Index col_stride,
                Indices rows)
       : Columns(length(rows), cols),
-        rows_(checked(std::move(rows), stored_rows)),
+        rows_(std::move(rows)),
         data_(data),
         row_stride_(row_stride),
         col_stride_(col_stride),
-        contiguous_(row_stride == 1 && this->rows() == stored_rows) {}
+        contiguous_(row_stride == 1 && this->rows() == stored_rows) {
+    require_ascending(rows_, stored_rows);
+  }
 
   void read(const Indices& columns, Eigen::Ref<Matrix> out) const override {
     if (contiguous_) {
@@ -41,7 +42,40 @@ class DenseColumns final : public Columns {
     }
   }
 
+  bool compact() const override { return sizeof(T) == 1; }
+
+  std::optional<Calls> calls(Index first, Index count, Bytes& buffer) const override {
+    if (!compact()) return {};
+    const auto bytes = [&](Index i) {
+      return reinterpret_cast<const std::uint8_t*>(row(i) + first * col_stride_);
+    };
+    const Index stride = reserve_calls(rows(), count, buffer);
+    BytePacker packer;
+    if (col_stride_ == 1 && !contiguous_) {
+      for (Index i = 0; i < rows() && packer.fits(); i += 4) {
+        const std::uint8_t* four[4];
+        for (Index k = 0; k < 4; ++k) {
+          four[k] = bytes(std::min(i + k, rows() - 1));
+          prefetch_all(bytes(std::min(i + k + kAhead, rows() - 1)), count);
+        }
+        packer.pack_rows(four, count, buffer.data() + i / 4, stride);
+      }
+    } else {
+      Bytes own(contiguous_ ? 0 : rows());
+      for (Index j = 0; j < count && packer.fits(); ++j) {
+        for (Index i = 0; i < length(own); ++i) own[i] = bytes(i)[j * col_stride_];
+        packer.pack_column(contiguous_ ? bytes(0) + j * col_stride_ : own.data(), rows(),
+                           buffer.data() + j * stride);
+      }
+    }
+    if (!packer.fits()) return {};
+    const auto other = packer.other();
+    return Calls{buffer.data(), stride, other ? static_cast<double>(static_cast<T>(*other)) : kGap};
+  }
+
  private:
+  // Rows lie pages apart, so the processor does not foresee them.
+  static constexpr Index kAhead = 16;
   static constexpr Index kBand = 8;
   static constexpr Index kTile = 4;
 
@@ -59,6 +93,9 @@ class DenseColumns final : public Columns {
     for (; i + kBand <= rows(); i += kBand) {
       const T* band[kBand];
       for (Index k = 0; k < kBand; ++k) band[k] = row(i + k);
+      for (Index k = i + kAhead; neighbours && k < std::min(i + kAhead + kBand, rows()); ++k) {
+        prefetch_all(row(k) + columns[0], (count + 1) * sizeof(T));
+      }
       double* target = out.data() + i;
       for (Index j = 0; j < tiled; j += kTile, target += kTile * stride) {
         const Index offset = columns[j];
@@ -90,39 +127,18 @@ class DenseColumns final : public Columns {
   bool contiguous_;
 };
 
-template <class I>
-class SparseColumns final : public Columns {
- public:
-  SparseColumns(const double* values, const I* row_of, const I* starts, Index stored_rows,
-                Index cols, Indices rows)
-      : Columns(length(rows), cols),
-        rows_(checked(std::move(rows), stored_rows)),
-        values_(values),
-        row_of_(row_of),
-        starts_(starts),
-        position_(stored_rows, -1) {
-    for (Index i = 0; i < this->rows(); ++i) position_[rows_[i]] = i;
-  }
-
-  void read(const Indices& columns, Eigen::Ref<Matrix> out) const override {
-    for (Index j = 0; j < length(columns); ++j) {
-      std::fill_n(out.col(j).data(), rows(), 0.0);
-      for (I k = starts_[columns[j]]; k < starts_[columns[j] + 1]; ++k) {
-        const Index i = position_.at(row_of_[k]);
-        if (i >= 0) out(i, j) += values_[k];
-      }
-    }
-  }
-
- private:
-  Indices rows_;
-  const double* values_;
-  const I* row_of_;
-  const I* starts_;
-  Indices position_;
-};
-
 }  // namespace
+
+void require_ascending(const Indices& rows, Index stored_rows) {
+  require(!rows.empty() && rows.front() >= 0 && rows.back() < stored_rows &&
+              std::adjacent_find(rows.begin(), rows.end(), std::greater_equal<>()) == rows.end(),
+          "rows must be ascending positions in the matrix");
+}
+
+const Placement& Columns::placement() const {
+  std::call_once(placed_, [this] { in_order_.emplace(rows_); });
+  return *in_order_;
+}
 
 void to_indicator(Index level, Eigen::Ref<Vector> labels) {
   for (double& label : labels) label = label == label ? label == level : label;
@@ -153,13 +169,6 @@ std::shared_ptr<Columns> dense_columns(const Matrix& matrix) {
   return dense_columns(matrix.data(), matrix.rows(), matrix.cols(), 1, matrix.rows(), rows);
 }
 
-template <class I>
-std::shared_ptr<Columns> sparse_columns(const double* values, const I* row_of, const I* starts,
-                                        Index stored_rows, Index cols, Indices rows) {
-  return std::make_shared<SparseColumns<I>>(values, row_of, starts, stored_rows, cols,
-                                            std::move(rows));
-}
-
 using View = std::shared_ptr<Columns>;
 using std::int32_t, std::int64_t;
 template View dense_columns(const double*, Index, Index, Index, Index, Indices);
@@ -173,7 +182,5 @@ template View dense_columns(const std::uint64_t*, Index, Index, Index, Index, In
 template View dense_columns(const Eigen::half*, Index, Index, Index, Index, Indices);
 template View dense_columns(const int32_t*, Index, Index, Index, Index, Indices);
 template View dense_columns(const int64_t*, Index, Index, Index, Index, Indices);
-template View sparse_columns(const double*, const int32_t*, const int32_t*, Index, Index, Indices);
-template View sparse_columns(const double*, const int64_t*, const int64_t*, Index, Index, Indices);
 
 }  // namespace singleindex

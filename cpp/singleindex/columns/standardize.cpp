@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace singleindex {
 namespace {
@@ -18,7 +19,7 @@ constexpr Index kLanes = Lanes::SizeAtCompileTime;
 
 // Calls add(values, weights) on a column, lane by lane. The end is padded with weight zero.
 template <class Add>
-void sweep(const VectorView& values, const Vector& weights, Add add) {
+void sweep(const VectorView& values, const VectorView& weights, Add add) {
   const Index rest = values.size() % kLanes, whole = values.size() - rest;
   for (Index i = 0; i < whole; i += kLanes) {
     add(Lanes::Map(values.data() + i), Lanes::Map(weights.data() + i));
@@ -32,10 +33,9 @@ void sweep(const VectorView& values, const Vector& weights, Add add) {
   add(x, w);
 }
 
-// Scaled as it is with its gaps at the mean, so that every column of a pass has the same norm.
-Scaling measure_filled(const VectorView& values, const Vector& weights, Index column);
-
-Scaling measure(const VectorView& values, const Vector& weights, Index column) {
+// The weights sum to n. Nothing comes back if the values have gaps.
+std::optional<Scaling> measure_complete(const VectorView& values, const VectorView& weights,
+                                        double n, Index column) {
   Lanes lows = Lanes::Constant(kInfinity), highs = -lows, sums = Lanes::Zero();
   sweep(values, weights, [&](const Lanes& x, const Lanes& w) {
     lows = lows.min(x);
@@ -43,9 +43,9 @@ Scaling measure(const VectorView& values, const Vector& weights, Index column) {
     sums += x * w;
   });
   const double lowest = lows.minCoeff(), highest = highs.maxCoeff(), sum = sums.sum();
-  const double range = highest - lowest, n = values.size();
+  const double range = highest - lowest;
   if (std::isnan(sum) && std::any_of(values.begin(), values.end(), [](double x) { return x != x; }))
-    return measure_filled(values, weights, column);
+    return {};
   if (!std::isfinite(sum) || !std::isfinite(range)) throw NonFiniteColumn(column);
   Scaling scaling;
   scaling.center = lowest;
@@ -76,53 +76,97 @@ void fill(Eigen::Ref<Vector> values, double with) {
   for (Index i = 0; i < values.size(); ++i) cells[i] = cells[i] == cells[i] ? cells[i] : with;
 }
 
-Scaling measure_filled(const VectorView& values, const Vector& weights, Index column) {
-  Vector filled(values.size()), counted(values.size());
-  Index gaps = 0;
-  const double *x = values.data(), *w = weights.data();
-  for (Index i = 0, n = values.size(); i < n; ++i) {
-    const double value = x[i], weight = w[i];
-    filled[i] = value == value ? value : 0;
-    counted[i] = value == value ? weight : 0;
-    gaps += value != value;
-  }
-  const double sum = filled.dot(weights), total = counted.sum();
-  if (!std::isfinite(sum)) throw NonFiniteColumn(column);
-  filled = values;
-  fill(filled, total > 0 ? sum / total : 0);
-  Scaling scaling = measure(filled, weights, column);
-  scaling.gaps = gaps;
+// Scaled as it is with its gaps at the mean, so that every column of a pass has the same norm.
+// `gaps` counts them, and is called only if there are any.
+template <class CountGaps>
+Scaling measure(const VectorView& values, const VectorView& weights, double n, Index column,
+                CountGaps gaps) {
+  if (const auto complete = measure_complete(values, weights, n, column)) return *complete;
+  Lanes sums = Lanes::Zero(), totals = sums;
+  sweep(values, weights, [&](const Lanes& x, const Lanes& w) {
+    const Lanes counted = x.cwiseTypedEqual(x).select(w, Lanes::Zero());
+    sums += x.cwiseTypedEqual(x).select(x, Lanes::Zero()) * counted;
+    totals += counted;
+  });
+  if (!std::isfinite(sums.sum())) throw NonFiniteColumn(column);
+  Vector filled = values;
+  fill(filled, totals.sum() > 0 ? sums.sum() / totals.sum() : 0);
+  Scaling scaling = *measure_complete(filled, weights, n, column);
+  scaling.gaps = gaps();
   // The mean of equal values can differ from them by more than a few roundings.
-  if (scaling.scale <= values.size() * kRounding * std::abs(scaling.center)) scaling.scale = 0;
+  if (scaling.scale <= n * kRounding * std::abs(scaling.center)) scaling.scale = 0;
+  return scaling;
+}
+
+// `fences_of` is given the gaps' value.
+template <class CountGaps, class Fences>
+Scaling find_scaling(const VectorView& values, const VectorView& weights, double n,
+                     Outliers outliers, Index column, CountGaps gaps, Fences fences_of) {
+  const Scaling measured = measure(values, weights, n, column, gaps);
+  if (outliers == Outliers::kAsMeasured || measured.peak <= kSuspectPeak) return measured;
+  const Interval limits = fences_of(measured.center);
+  // In a column that otherwise holds one value, such as a rare marker, the outliers are all there
+  // is.
+  if (limits.width() == 0) return measured;
+  const Vector limited =
+      values.array().isNaN().select(kGap, values.cwiseMax(limits.lower).cwiseMin(limits.upper));
+  Scaling scaling = measure(limited, weights, n, column, [&] { return measured.gaps; });
+  if (scaling.constant()) return measured;
+  scaling.limits = limits;
+  scaling.leverage = measured.leverage;
   return scaling;
 }
 
 }  // namespace
 
-void Scaling::apply(Eigen::Ref<Vector> values, Outliers outliers) const {
+void Scaling::limit(Eigen::Ref<Vector> values, Outliers outliers) const {
   if (gaps > 0) fill(values, center);
   if (winsorizes() && outliers == Outliers::kWinsorized) {
     values = values.cwiseMax(limits.lower).cwiseMin(limits.upper);
   }
+}
+
+void Scaling::apply(Eigen::Ref<Vector> values, Outliers outliers) const {
+  limit(values, outliers);
   values = (values.array() - center) * (constant() ? 0 : 1 / scale);
 }
 
 Scaling find_scaling(const VectorView& values, const Vector& weights, Outliers outliers,
                      Index column) {
-  const Scaling measured = measure(values, weights, column);
-  if (outliers == Outliers::kAsMeasured || measured.peak <= kSuspectPeak) return measured;
-  Vector limited = values;
-  if (measured.gaps > 0) fill(limited, measured.center);
-  const Interval limits = fences(limited);
-  limited =
-      values.array().isNaN().select(kGap, limited.cwiseMax(limits.lower).cwiseMin(limits.upper));
-  Scaling scaling = measure(limited, weights, column);
-  // In a column that otherwise holds one value, such as a rare marker, the outliers are all there
-  // is.
-  if (scaling.constant()) return measured;
-  scaling.limits = limits;
-  scaling.leverage = measured.leverage;
-  return scaling;
+  const auto gaps = [&] { return values.array().isNaN().count(); };
+  return find_scaling(values, weights, values.size(), outliers, column, gaps, [&](double center) {
+    Vector filled = values;
+    fill(filled, center);
+    return fences(filled);
+  });
+}
+
+Index Tally::gaps() const {
+  Index count = 0;
+  for (Index k = 0; k < length(values); ++k) count += std::isnan(values[k]) * counts[k];
+  return count;
+}
+
+Scaling find_scaling(const Tally& tally, Index rows, Outliers outliers, Index column) {
+  const Index size = length(tally.values);
+  const auto fences_of = [&](double center) {
+    const Index out = left_out(rows, kFenceShare);
+    if (rows - *std::max_element(tally.counts.begin(), tally.counts.end()) <= out)
+      return Interval{0, 0};
+    std::vector<std::pair<double, Index>> cells(size);
+    for (Index k = 0; k < size; ++k) {
+      cells[k] = {std::isnan(tally.values[k]) ? center : tally.values[k], tally.counts[k]};
+    }
+    std::sort(cells.begin(), cells.end());
+    const auto past_tail = [out](auto at) {
+      for (Index passed = at->second; passed <= out; passed += at->second) ++at;
+      return at->first;
+    };
+    return Interval{past_tail(cells.begin()), past_tail(cells.rbegin())}.widened(kFenceReach);
+  };
+  return find_scaling(
+      Vector::Map(tally.values.data(), size), Vector::Map(tally.weights.data(), size), rows,
+      outliers, column, [&] { return tally.gaps(); }, fences_of);
 }
 
 }  // namespace singleindex

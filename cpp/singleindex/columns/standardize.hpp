@@ -32,11 +32,33 @@ struct Scaling {
 
   bool constant() const { return scale == 0; }
   bool winsorizes() const { return std::isfinite(limits.lower); }
+  // Fills gaps and winsorises; apply() also centres and scales.
+  void limit(Eigen::Ref<Vector> values, Outliers outliers = Outliers::kWinsorized) const;
   void apply(Eigen::Ref<Vector> values, Outliers outliers = Outliers::kWinsorized) const;
+  double of(double value, Outliers outliers = Outliers::kWinsorized) const {
+    if (constant() || value != value) return 0;
+    if (outliers == Outliers::kWinsorized) value = std::clamp(value, limits.lower, limits.upper);
+    return (value - center) / scale;
+  }
 };
 
 // The scaling of these values under weights of mean 1. `column` is for the error.
 Scaling find_scaling(const VectorView& values, const Vector& weights, Outliers outliers,
                      Index column);
+
+// A column as a list of values, each with its number of rows and their weight.
+struct Tally {
+  void clear() { values.clear(), weights.clear(), counts.clear(); }
+  void add(double value, double weight, Index count) {
+    if (count > 0) values.push_back(value), weights.push_back(weight), counts.push_back(count);
+  }
+  Index gaps() const;
+
+  std::vector<double> values, weights;
+  Indices counts;
+};
+
+// The same as for the column written out.
+Scaling find_scaling(const Tally& tally, Index rows, Outliers outliers, Index column);
 
 }  // namespace singleindex

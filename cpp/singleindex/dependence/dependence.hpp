@@ -10,6 +10,7 @@ namespace singleindex {
 struct WhitenedVariance {
   double base = 1;
   double slope = 0;
+  double resolution = 0;  // The share by which that may be off.
 };
 
 // A working covariance of the rows, fitted to some residuals, and the map W that undoes it. W is
@@ -34,6 +35,8 @@ class Dependence {
   virtual ~Dependence() = default;
 
   virtual bool independent() const { return true; }
+  // Whether the covariance is given, up to its scale, so that no fit changes it.
+  virtual bool known() const { return false; }
   // How many independent values the rows could give for a column.
   virtual Index units(Index rows) const { return rows; }
 
@@ -64,6 +67,9 @@ SharedDependence serial_rows();
 SharedDependence two_way_rows(Indices first, Indices second);
 // Rows that share shocks within a period, and periods that form a series.
 SharedDependence rows_in_periods(const Indices& periods);
+// A known covariance, such as of relatives. `whitener` is its symmetric inverse root, and must
+// outlive the result. The roughness of x is 1 - |axes'x|² / n.
+SharedDependence related_rows(const double* whitener, Matrix axes, WhitenedVariance variance);
 
 // Copied rows have no variance within clusters. The floor is on a standardised response, and not a
 // share of the residuals', so that a cluster of copies adds to the likelihood as one row does.

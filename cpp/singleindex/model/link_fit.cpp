@@ -102,7 +102,7 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
       move_to(next);
     }
     coefs = std::move(next);
-    const bool solved = family.quadratic() && !whitens;
+    const bool solved = family.quadratic() && (!whitens || problem.dependence->known());
     if (solved || (round > 0 && before - model.misfit <= problem.tolerance)) {
       model.stop = Stop::kConverged;
     }

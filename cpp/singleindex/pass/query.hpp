@@ -13,10 +13,11 @@ namespace singleindex {
 struct Wanted {
   Index keep = 0;             // Leaders to return from each list.
   bool every_column = false;  // Whether to return all scores too.
+  double least = 0;           // That a leader's score must exceed.
 };
 
-// A list for each vector v: an upper bound on |x'v|, tight to coarse_error(), over the whitened
-// standard deviation of x.
+// A list for each vector v: an upper bound on |x'v|, tight to the panel's rounding, over the
+// whitened standard deviation of x.
 struct ProductQuery : Wanted {
   Matrix vectors;
   WhitenedVariance variance;
@@ -40,12 +41,21 @@ struct QuadraticQuery : Wanted {
   WhitenedVariance variance;
 };
 
+// Three lists: the sum of squares that x explains given some other terms, what x² adds to that, and
+// how many of the two are distinct from those terms.
+struct ParabolaQuery : Wanted {
+  Vector scores;       // The weighted residual of the other terms, which include a constant.
+  Matrix projections;  // Their orthonormal basis, times the weights.
+};
+
 // The sum of squares that ten bins of x explain in a weighted residual.
 struct BinQuery : Wanted {
   Vector residual;
+  Vector weights = {};  // If they are not the block's own.
 };
 
-// Five lists: the four words of a sign sketch of x, then x'vector.
+// Five lists: the four words of a sign sketch of x, then x'vector. All are zero for a column
+// that is stored as calls or as non-zeros.
 struct SketchQuery : Wanted {
   Vector vector;
 };
@@ -60,8 +70,8 @@ struct TensorQuery : Wanted {
   Index degree = 1;
 };
 
-using Query = std::variant<ProductQuery, TangentQuery, QuadraticQuery, BinQuery, SketchQuery,
-                           LeverageQuery, TensorQuery>;
+using Query = std::variant<ProductQuery, TangentQuery, QuadraticQuery, ParabolaQuery, BinQuery,
+                           SketchQuery, LeverageQuery, TensorQuery>;
 
 inline const Wanted& wanted(const Query& query) {
   return std::visit([](const Wanted& part) -> const Wanted& { return part; }, query);
@@ -78,7 +88,7 @@ struct Candidate {
 };
 
 struct Ranking {
-  std::vector<std::vector<Candidate>> leaders;  // For each list; only positive scores.
+  std::vector<std::vector<Candidate>> leaders;  // For each list.
   Matrix scores;                                // Columns by lists, if asked for.
 };
 

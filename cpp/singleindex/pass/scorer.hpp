@@ -17,6 +17,7 @@ struct Scorer {
 Scorer make_scorer(const ProductQuery& query, const Block& block);
 Scorer make_scorer(const TangentQuery& query, const Block& block);
 Scorer make_scorer(const QuadraticQuery& query, const Block& block);
+Scorer make_scorer(const ParabolaQuery& query, const Block& block);
 Scorer make_scorer(const BinQuery& query, const Block& block);
 Scorer make_scorer(const SketchQuery& query, const Block& block);
 Scorer make_scorer(const LeverageQuery& query, const Block& block);
@@ -27,7 +28,5 @@ inline void require_rows(const Block& block, std::initializer_list<Index> counts
     require(count == block.columns().rows(), "the query must have one entry for each row");
   }
 }
-
-inline constexpr Index kSketchWords = 4;
 
 }  // namespace singleindex

@@ -9,8 +9,10 @@ namespace {
 
 // `leaders` is a heap with its worst on top. Columns arrive in ascending order, so a tie with the
 // worst loses.
-void offer(const VectorView& scores, Index first, Index keep, std::vector<Candidate>& leaders) {
-  double bar = length(leaders) == keep ? leaders.front().score : 0;
+void offer(const VectorView& scores, Index first, const Wanted& wanted,
+           std::vector<Candidate>& leaders) {
+  const Index keep = wanted.keep;
+  double bar = length(leaders) == keep ? leaders.front().score : wanted.least;
   for (Index j = 0; j < scores.size(); ++j) {
     if (!(scores[j] > bar)) continue;
     // Rounded, so that copies of a column in other units tie as well.
@@ -64,7 +66,7 @@ std::vector<Ranking> BlockSource::scan(const std::vector<Query>& queries) const 
       scorer.score(panel, scratch[worker], out);
       if (wanted.every_column) all.middleRows(block_.first(panel), out.rows()) = out;
       for (Index list = 0; list < scorer.lists && wanted.keep > 0; ++list) {
-        offer(out.col(list), block_.options().offset + block_.first(panel), wanted.keep,
+        offer(out.col(list), block_.options().offset + block_.first(panel), wanted,
               parts[worker].leaders[list]);
       }
     }

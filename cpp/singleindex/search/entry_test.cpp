@@ -239,7 +239,8 @@ Evidence evidence_for(const Problem& problem, const Model& model, Index position
   const Model refitted = rough.refit(problem, tuning::kSteps);
   Evidence evidence =
       rough.last().width() < 2 ? first : EntryTest(problem, refitted, options).of(model, position);
-  if (!problem.whitens || problem.dependence->independent()) return evidence;
+  if (!problem.whitens || problem.dependence->independent() || problem.dependence->known())
+    return evidence;
 
   // Without a variable that cointegrates, the residuals have a unit root, and differences show
   // little. So it is also tested under the larger model's whitening. Under the null that would

@@ -207,11 +207,8 @@ class IndicesSearch {
     rest.family = with_offset(problem_.family, model_.curves());
     SearchOptions options = options_;
     options.include.clear();
-    // A strong link that folds back on itself leaves the residuals far from normal.
-    const Vector residual = WorkingProblem(rest, model_.controls_part(problem_)).residual;
-    const bool normal = normality(residual, problem_.weights()) >= tuning::kNormalCorrelation;
-    if (!with_beams || normal) options.without.insert({"wide beam", "widest beam"});
-    if (!with_beams) options.without.insert({"bins", "narrow beam", "near copies"});
+    if (!with_beams)
+      options.without.insert({"bins", "near copies", "narrow beam", "wide beam", "widest beam"});
 
     const Term found = index_search(source_, rest, options).fit.model.last();
     if (found.size() == 0) return {};

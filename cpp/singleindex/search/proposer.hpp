@@ -1,5 +1,6 @@
 #pragma once
 
+#include "singleindex/model/refine.hpp"
 #include "singleindex/search/stepwise.hpp"
 
 namespace singleindex {
@@ -12,7 +13,9 @@ struct Workspace {
   const SearchOptions& options;
   const Vector& response;  // y less the controls' part, before any ranking.
   const State& root;       // The included variables alone.
-  const State& selected;   // What has passed the entry test so far.
+  const State& selected;   // What has passed the entry test so far,
+  const Fit& measured;     // and its fit to y.
+  Indices& working_set;    // The columns that wide beams search, once one has chosen them.
 
   const Stepper& stepper() const { return stepwise.stepper(); }
   const Problem& problem() const { return stepper().problem(); }
@@ -30,7 +33,7 @@ class Proposer {
   // Whether it might add anything. By default it looks for a link that hides its variables, and so
   // is needed only while little is explained.
   virtual bool needed(const Workspace& search) const;
-  // How many models each of its passes follows.
+  // How many sets it follows at once.
   virtual Index work() const { return 1; }
   // A state of the search's stepper that grew from the root.
   virtual std::optional<State> propose(const Workspace& search) const = 0;

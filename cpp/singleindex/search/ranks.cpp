@@ -65,11 +65,10 @@ Vector normal_scores(const Vector& values, const Vector& weights) {
   return standardized(std::move(scores), weights);
 }
 
-double normality(const Vector& values, const Vector& weights) {
-  const Interval limits = central_range(values, tuning::kWinsorizedShare);
-  const Vector central =
-      standardized(values.cwiseMax(limits.lower).cwiseMin(limits.upper), weights);
-  return weights.dot(central.cwiseProduct(normal_scores(values, weights))) / values.size();
+bool is_normal(const Vector& values) {
+  const Eigen::ArrayXd z = standardized(values, Vector::Ones(values.size()));
+  return z.size() * (square(z.cube().mean()) / 6 + square(z.square().square().mean() - 3) / 24) <
+         tuning::kNormalShape;
 }
 
 }  // namespace singleindex

@@ -27,8 +27,8 @@ class TieCorrection {
   double k_ = 1;
 };
 
-// The correlation of the values, with their tails winsorised, and their normal scores.
-double normality(const Vector& values, const Vector& weights);
+// By Jarque and Bera's test of skewness and kurtosis.
+bool is_normal(const Vector& values);
 
 // With weighted mean 0 and variance 1; zeros if the values are constant.
 Vector standardized(Vector values, const Vector& weights);

@@ -56,12 +56,13 @@ class Search {
     Selection best = decide(stepwise_.improve(root_));
     std::string winner = "forward";
     SearchStop stop = SearchStop::kExhausted;
-    double budget =
-        std::max(tuning::kWorkBudget / source_.rows() / source_.cols(), 2.0 * tuning::kWideBeam);
+    double budget = std::max(tuning::kWorkBudget / source_.rows(), 2.0 * tuning::kWideBeam);
+    Indices working_set;
     for (const auto& proposer : proposers) {
       if (best.robust.capped) break;
-      const Workspace workspace{source_,          pool_, stepwise_,        options_,
-                                response_.values, root_, best.robust.state};
+      const Workspace workspace{source_,          pool_, stepwise_,         options_,
+                                response_.values, root_, best.robust.state, best.measured,
+                                working_set};
       if (!options_.uses(proposer->name()) || !proposer->needed(workspace)) continue;
       if (proposer->work() > budget) {
         stop = SearchStop::kWorkBudget;
@@ -133,7 +134,8 @@ class Search {
     const Proposal& found = selection.robust;
     return {{found.state.support(), found.path, found.capped ? SearchStop::kMaxFeatures : stop},
             std::move(selection.measured),
-            std::move(proposer)};
+            std::move(proposer),
+            std::move(selection.runners_up)};
   }
 
   const Source& source_;

@@ -10,6 +10,8 @@ struct SearchResult : ScreenResult {
   Fit fit;
   // The one whose start led to the support: "forward" for the search from the root.
   std::string proposer;
+  // The columns that came nearest to entering.
+  Indices runners_up;
 };
 
 // Selects the variables of a single index. Anything may propose, and the entry test decides.

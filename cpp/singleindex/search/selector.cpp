@@ -149,6 +149,8 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
   if (exchangeable_) screen(stepper.problem(), state.model, on_robust, Outliers::kWinsorized);
 
   std::vector<Candidate> ordered;
+  selection.runners_up.clear();
+  for (const auto& [column, score] : scores) selection.runners_up.push_back(column);
   // Rounded, so that copies of a column in other units tie.
   for (const auto& [column, score] : scores) ordered.push_back({column, static_cast<float>(score)});
   std::sort(ordered.begin(), ordered.end());
@@ -185,7 +187,8 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
 
 Selection Selector::decide(Proposal proposal, Vector theta, Index degree) {
   proposal.state = stepwise_.stepper().completed(std::move(proposal.state));
-  if (!problem_.dependence->independent() && options_.uses("set check")) {
+  const Dependence& rows = *problem_.dependence;
+  if (!rows.independent() && !rows.known() && options_.uses("set check")) {
     proposal = supported_part(std::move(proposal));
     if (proposal.state.width() < theta.size()) theta = proposal.state.model.last().theta;
   }

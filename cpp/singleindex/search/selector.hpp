@@ -8,8 +8,9 @@ namespace singleindex {
 
 // A set of variables, fitted in the two ways that the entry test looks at it.
 struct Selection {
-  Proposal robust;  // The proposals' response, on winsorised columns.
-  Fit measured;     // y under the family's resistant loss, on the columns as measured.
+  Proposal robust;          // The proposals' response, on winsorised columns.
+  Fit measured;             // y under the family's resistant loss, on the columns as measured.
+  Indices runners_up = {};  // The candidates whose scores came near the critical value, and failed.
 };
 
 // Puts proposals to the entry test. A variable belongs if, given the others, it passes in either

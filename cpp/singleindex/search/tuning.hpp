@@ -47,25 +47,26 @@ inline constexpr std::array kSines{0.2, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0};
 // the tangent score to show whatever is missing.
 inline constexpr double kDecisiveShare = 0.5;
 inline constexpr double kDecisiveGain = 25;
-// The work of a proposer is the cells of X times the models that it follows at once. This bounds
-// the sum at about a second, though the wide beam is always affordable.
-inline constexpr double kWorkBudget = 1e9;
+// The work of a proposer is the rows times the sets that it follows at once. This bounds the sum at
+// about a second, though the wide beam is always affordable.
+inline constexpr double kWorkBudget = 3e6;
 
 // ---- Proposers
 
 // The narrow, wide and widest beams. Each costs several times all that came before it.
-inline constexpr Index kNarrowBeam = 6, kWideBeam = 48, kWidestBeam = 192;
+inline constexpr Index kNarrowBeam = 6, kWideBeam = 24, kWidestBeam = 128;
+// The columns that a wide beam starts from. Its leading sets add others by a pass at each level.
+inline constexpr Index kWorkingSet = 256;
 // A half-found index shows only the low terms of its link, and those faintly. So a beam's links
-// are at most cubic, and their degree is penalised by AIC.
+// are cubic, and so are those that a further index starts with.
 inline constexpr Index kBeamDegree = 3;
 // For the same reason a beam looks this much further past the criterion's minimum.
 inline constexpr Index kBeamPatience = 2;
-// Ranks flatten the tails where an even link shows most, so the wide beams run on y, with this
+// Ranks flatten the tails where an even link shows most, so beams run on y, with this
 // share of each tail winsorised.
 inline constexpr double kWinsorizedShare = 0.025;
-// A normal response agrees with its normal scores better than this. A strong link that folds back
-// on itself leaves it far from normal.
-inline constexpr double kNormalCorrelation = 0.98;
+// The 5% point of Jarque and Bera's statistic.
+inline constexpr double kNormalShape = 6;
 // Columns correlated at 0.97 disagree in 10 of a sketch's 128 bits, give or take 3.
 inline constexpr int kNearCopyBits = 16;
 // The candidates that a cheap scan hands on, and the leaders that must stand out for a pursuit.

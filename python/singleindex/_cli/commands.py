@@ -19,10 +19,12 @@ from .._estimators.regressor import SingleIndexRegressor
 from .._estimators.regressor_cv import SingleIndexRegressorCV
 from .._estimators.sieve import HermiteSieveRegressor
 from .._estimators.survival import SingleIndexSurvival
+from .._input.plink import PlinkFile
 from .._native import instruction_set
 from .._types import Table
 from ..datasets import make_single_index
 from .files import find_column, read_table, require_plain_numbers, write_table
+from .genotypes import is_plink, joined
 
 _ESTIMATORS: dict[str, Callable[[], SingleIndexModel]] = {
     "search": SingleIndexRegressor,
@@ -44,8 +46,12 @@ def _from_file(given: Namespace) -> dict[str, Table]:
     """The arguments of `fit`."""
     if given.response is None:
         raise ValueError("Name the response's column after the file.")
-    table = read_table(given)
+    genotypes, table = joined(given) if is_plink(given) else (None, read_table(given, given.file))
+    if genotypes is not None and not given.phenotypes:
+        raise ValueError("A .bed file needs --phenotypes, a table of sample IDs and the response.")
     response = find_column(table, given.response)
+    if genotypes is not None:  # As PLINK reads it.
+        table[response] = table[response].mask(table[response] == -9)
     single = ([name] * bool(name) for name in (given.weight, given.exposure, given.event))
     controls, groups, dropped, weights, exposure, event = (
         [find_column(table, name) for name in names]
@@ -56,13 +62,16 @@ def _from_file(given: Namespace) -> dict[str, Table]:
             f"Left out {lacking:,} of {len(table):,} rows, which have no {response!r}.",
             file=sys.stderr,
         )
+        genotypes = None if genotypes is None else genotypes[table[response].notna()]
         table = table[table[response].notna()]
     for name in given.category:
         table = table.astype({find_column(table, name): "category"})
     X = table.drop(columns=[response, *controls, *groups, *weights, *exposure, *event, *dropped])
-    require_plain_numbers(table, [response, *controls, *weights, *exposure, *X.columns])
+    candidates = X.columns if genotypes is None else []
+    require_plain_numbers(table, [response, *controls, *weights, *exposure, *candidates])
     return {
-        "X": X,
+        "X": X if genotypes is None else genotypes,
+        "kinship": "columns" if given.kinship else None,
         "y": table[[*event, response]].set_axis(["event", "time"], axis=1)
         if event
         else table[response],
@@ -91,7 +100,7 @@ def _save(model: SingleIndexModel, folder: Path) -> None:
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     write_table(summary.to_frame().reset_index(), folder / "estimates.csv")
-    for name in ("link", "coef", "path"):
+    for name in ("link", "coef", "path", *["credible_sets"] * hasattr(model, "credible_sets_")):
         _draw(model, name, folder / f"{name}.png")
 
 
@@ -125,7 +134,9 @@ def _estimator(given: Namespace, y: Table) -> SingleIndexModel:
 def fit(given: Namespace) -> None:
     data = _from_file(given) if given.file else _simulated(given)
     X = data["X"]
-    include = [find_column(X, name) for name in given.include] if given.file else None
+    include = given.include if given.file else None
+    if isinstance(X, pd.DataFrame):
+        include = [find_column(X, name) for name in given.include]
     codes = ["auto", *map(_code, given.missing)]
     model = _estimator(given, data["y"])
     model.set_params(include=include or None, cov_type=given.cov_type, missing_values=codes)
@@ -140,13 +151,30 @@ def fit(given: Namespace) -> None:
         _draw(model, "link", given.plot)
 
 
+def _selected_snps(model: SingleIndexModel, genotypes: PlinkFile) -> dict[str, Table]:
+    names, loci = model.feature_names_in_, model.result_.loci
+    columns = [np.flatnonzero(genotypes.snp_names == name) for name in names[model.support_]]
+    for name, found in zip(names[model.support_], columns, strict=True):
+        if len(found) != 1:
+            raise ValueError(
+                f"The model needs the SNP {name!r}, which the file has {len(found)} times."
+            )
+    own = genotypes[:, np.array(columns, dtype=np.intp).ravel()]
+    if loci:
+        loci.at(model.support_).require_alleles(own.alleles, names)
+    return dict(zip(own.snp_names, np.asarray(own).T, strict=True))
+
+
 def predict(given: Namespace) -> None:
-    model, table = from_json(given.model.read_bytes()), read_table(given)
+    model = from_json(given.model.read_bytes())
+    genotypes, table = joined(given) if is_plink(given) else (None, read_table(given, given.file))
     if not hasattr(model, "feature_names_in_"):
         raise ValueError(
             "The model was fitted without column names, so it cannot be matched to a file."
         )
     names, fitted = model.feature_names_in_, model.result_.model
+    if genotypes is not None:
+        table = table.assign(**_selected_snps(model, genotypes))
 
     labelled = {names[j] for j in fitted.layout.levels}
     labelled |= {own.name for own in fitted.controls.inputs(names) if own.levels is not None}
@@ -169,7 +197,8 @@ def predict(given: Namespace) -> None:
         warnings.warn(
             "Predictions are for an exposure of 1. For totals, pass --exposure.", stacklevel=1
         )
-    results = table[[find_column(table, name) for name in given.keep]]
+    kept = ["FID", "IID"] * (genotypes is not None) + given.keep
+    results = table[list(dict.fromkeys(find_column(table, name) for name in kept))]
     results = results.assign(prediction=model.predict(X, **further))
     if hasattr(model, "classes_"):
         chances = list(zip(model.classes_, model.predict_proba(X, **further).T, strict=True))

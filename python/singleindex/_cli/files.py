@@ -17,15 +17,17 @@ _SEPARATORS = ",", "\t", ";"
 _GAPS = "", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "."
 
 
-def _read_text(given: Namespace) -> pd.DataFrame:
+def _read_text(given: Namespace, file: str, labels: Sequence[str]) -> pd.DataFrame:
     read = partial(
-        pd.read_csv, given.file, skiprows=given.skip, encoding=given.encoding, skipinitialspace=True
+        pd.read_csv, file, skiprows=given.skip, encoding=given.encoding, skipinitialspace=True
     )
-    separators = [given.sep.replace("\\t", "\t")] if given.sep else _SEPARATORS
+    separators = [given.sep.replace("\\t", "\t")] if given.sep else [*_SEPARATORS]
+    # PLINK's own tables are separated by spaces.
+    separators += [r"\s+"] * bool(labels and not given.sep)
     headers = {
         sep: read(sep=sep, header=None, nrows=1, dtype=str).iloc[0].dropna() for sep in separators
     }
-    sep = max(headers, key=lambda sep: len(headers[sep]))
+    sep = max(headers, key=lambda sep: min(len(headers[sep]), 2 if sep == r"\s+" else 2**31))
     if len(twice := headers[sep][headers[sep].duplicated()]):
         raise ValueError(
             f"The header has the name {twice.iloc[0]!r} twice; see --skip, or rename it."
@@ -34,6 +36,7 @@ def _read_text(given: Namespace) -> pd.DataFrame:
         table = read(
             sep=sep,
             decimal=given.decimal,
+            dtype={name: str for name in headers[sep] if name.strip().casefold() in labels},
             low_memory=False,
             keep_default_na=False,
             na_values=[*_GAPS, *given.missing],
@@ -48,23 +51,26 @@ def _read_text(given: Namespace) -> pd.DataFrame:
     return table
 
 
-def read_table(given: Namespace) -> pd.DataFrame:
-    """By the file's suffix. Rows are numbered from 1, and empty ones are left out."""
-    suffix = Path(given.file).suffix.lower()
+def read_table(given: Namespace, file: str, labels: Sequence[str] = ()) -> pd.DataFrame:
+    """By the file's suffix. Rows are numbered from 1, and empty ones are left out.
+
+    The columns that are `labels`, in lower case, stay text.
+    """
+    suffix = Path(file).suffix.lower()
     if suffix in (".parquet", ".pq"):
-        table = pd.read_parquet(given.file)
+        table = pd.read_parquet(file)
     elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         table = pd.read_excel(
-            given.file,
+            file,
             given.sheet or 0,
             skiprows=given.skip,
             keep_default_na=False,
             na_values=[*_GAPS, *given.missing],
         )
     elif suffix == ".dta":
-        table = pd.read_stata(given.file)
+        table = pd.read_stata(file)
     else:
-        table = _read_text(given)
+        table = _read_text(given, file, labels)
     table = table.rename(columns=lambda name: str(name).strip())
     for name in table.select_dtypes(["object", "string"]):
         table[name] = _tidied(table[name])

@@ -10,7 +10,10 @@ from zipfile import BadZipFile
 from .. import __version__
 from .._estimators.regression import LOSSES
 
-_FILE = "delimited text (it may be compressed), Parquet, Excel or Stata, with a header"
+_FILE = (
+    "delimited text (it may be compressed), Parquet, Excel or Stata, with a header; or a PLINK "
+    ".bed file"
+)
 
 
 def _add_layout(command: argparse.ArgumentParser) -> None:
@@ -67,6 +70,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COLUMN",
         help="holds 1 for an event and 0 if censored; the response is then the time",
     )
+    fit.add_argument(
+        "--kinship", action="store_true", help="allow for related rows, as the columns show them"
+    )
     fit.add_argument("--degree", type=int, help="of the link; 1 is linear regression")
     fit.add_argument(
         "--cov-type", default="auto", choices=("auto", "robust", "classical", "cluster", "hac")
@@ -91,6 +97,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_layout(predict)
     for command in (fit, predict):
+        command.add_argument(
+            "--phenotypes",
+            metavar="TABLE",
+            help="holds the response and the controls of a .bed file's samples",
+        )
+        command.add_argument(
+            "--id", metavar="COLUMN", help="holds their sample IDs; the default is IID"
+        )
         command.add_argument("--exposure", metavar="COLUMN", help="multiplies the mean of a count")
     return parser
 

@@ -1,6 +1,7 @@
 """One block of columns, as the core reads it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,18 @@ _STREAMING_BUDGET = 2**28
 _SMALLEST_BUDGET = 2**26
 _LARGEST_BUDGET = 2**32
 _BUDGET_SHARE = 0.58
+
+
+Query = (
+    core.ProductQuery
+    | core.TangentQuery
+    | core.QuadraticQuery
+    | core.ParabolaQuery
+    | core.BinQuery
+    | core.SketchQuery
+    | core.LeverageQuery
+    | core.TensorQuery
+)
 
 
 def cache_budget(matrix: Matrix) -> int:
@@ -61,8 +74,13 @@ class Reading:
         )
 
 
-#: The columns with gaps and their counts, the absorbed columns, and the codes' columns and values.
-Found = tuple[Integers, Integers, Integers, Integers, Floats]
+class Found(NamedTuple):
+    with_gaps: Integers
+    gaps: Integers
+    absorbed: Integers
+    coded: Integers
+    codes: Floats
+    suspects: Integers
 
 
 def survey_block(
@@ -76,5 +94,7 @@ def survey_block(
     view = block.view(reading.rows, response)
     source = core.BlockSource(view, reading.weights, reading.options(offset), cache, threads)
     with_gaps, gaps, absorbed = source.survey()
-    coded, codes = view.codes() if isinstance(view, core.CodedColumns) else (gaps[:0], np.empty(0))
-    return with_gaps, gaps, absorbed, coded + offset, codes
+    if not isinstance(view, core.CodedColumns):
+        return Found(with_gaps, gaps, absorbed, gaps[:0], np.empty(0), gaps[:0])
+    coded, codes = view.codes()
+    return Found(with_gaps, gaps, absorbed, coded + offset, codes, view.suspects() + offset)

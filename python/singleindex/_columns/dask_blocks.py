@@ -1,7 +1,7 @@
 """Maps the core's pass over the column blocks of a Dask array."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import dask
 import numpy as np
@@ -10,17 +10,7 @@ from .._input.codes import Codes
 from .._input.matrix import Matrix, read_array
 from .._native import core
 from .._types import Floats, Table
-from .block import Found, Reading, cache_budget, survey_block
-
-Query = (
-    core.ProductQuery
-    | core.TangentQuery
-    | core.QuadraticQuery
-    | core.BinQuery
-    | core.SketchQuery
-    | core.LeverageQuery
-    | core.TensorQuery
-)
+from .block import Found, Query, Reading, cache_budget, survey_block
 
 
 class _Cache:
@@ -92,9 +82,7 @@ class DaskBlocks:
         return list(dask.compute(*tasks, optimize_graph=False))
 
     def survey(self, response: Floats | None) -> Found:
-        return cast(
-            Found, tuple(map(np.concatenate, zip(*self._map(_survey, response), strict=True)))
-        )
+        return Found(*map(np.concatenate, zip(*self._map(_survey, response), strict=True)))
 
     def scan(self, queries: list[Query]) -> list[list[core.Ranking]]:
         return self._map(_scan, queries)

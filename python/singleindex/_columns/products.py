@@ -6,26 +6,29 @@ import numpy as np
 
 from .._input.sample import Sample
 from .._native import core
-from .._types import Floats
+from .._types import Floats, Integers
 
 _CELLS_AT_ONCE = 2**21
 
 
-def _blocks(sample: Sample) -> Iterator[tuple[Floats, Floats, Floats]]:
+def _blocks(
+    sample: Sample, wanted: Integers | None = None
+) -> Iterator[tuple[Floats, Floats, Floats]]:
     """Values, centres and scales. A gap reads as the mean, and an excluded column as zeros."""
-    size, step = sample.layout.size, max(_CELLS_AT_ONCE // len(sample.y), 256)
+    wanted = np.arange(sample.layout.size) if wanted is None else wanted
+    step = max(_CELLS_AT_ONCE // len(sample.y), 1024)
     excluded = sample.layout.terms(sample.excluded)
-    for first in range(0, size, step):
-        terms = np.arange(first, min(first + step, size))
+    for first in range(0, len(wanted), step):
+        terms = wanted[first : first + step]
         values, centers, scales = core.standardize(sample.take(terms), sample.weights)
         values[:, np.isin(terms, excluded)] = 0
         yield values, centers, scales
 
 
-def row_products(sample: Sample) -> Floats:
+def row_products(sample: Sample, terms: Integers | None = None) -> Floats:
     """ZZ', for the standardised columns Z."""
     total = np.zeros((len(sample.y), len(sample.y)))
-    for values, _, _ in _blocks(sample):
+    for values, _, _ in _blocks(sample, terms):
         total += values @ values.T
     return total
 

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from .._input.sample import Sample
 from .._native import core
-from .._types import Floats
 from .block import Reading, cache_budget
 
 
@@ -20,6 +17,8 @@ class Runner:
 
     def open(self, sample: Sample, winsorize: bool) -> core.Source:
         """A source that winsorises can still score the columns as measured, when asked."""
+        if winsorize and callable(sample.cache):
+            return sample.cache(sample)
         if not sample.matrix.is_dask:
             return self.open_block(sample, winsorize)
         from .dask_blocks import DaskBlocks  # Dask is optional.
@@ -42,10 +41,3 @@ class Runner:
             self.threads,
             self.on_pass,
         )
-
-
-def quadratic_gains(source: core.Source, centered: Floats, weights: Floats) -> Floats:
-    """The sum of squares that a quadratic in each column explains."""
-    scores = (weights * centered / np.sqrt(len(centered)))[:, None]
-    query = core.QuadraticQuery(residuals=scores, residuals_by_index=0 * scores, every_column=True)
-    return source.scan([query])[0].scores[:, 0].copy()

@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .._columns.source import Runner
-from .._columns.survey import surveyed
 from .._fitted import contrasts, intervals
 from .._fitted.model import FittedModel
 from .._fitted.result import Result, plot_points, with_survey
 from .._fitted.rows import Rows
+from .._inference.credible import Credible
 from .._input import options
 from .._input.codes import Codes
 from .._input.fitted_columns import read_matching, remember_columns
@@ -24,16 +22,17 @@ from .._input.layout import Layout
 from .._input.response import Loss, read_offset
 from .._input.sample import Given, Sample, read_sample
 from .._input.tables import require_aligned
-from .._report import plots
+from .._report import genome, plots
 from .._report.estimates import estimate_columns
 from .._report.names import printable, shown_name
 from .._report.notes import failure
 from .._report.summary import Summary
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
-from .._types import ColumnList, Flags, Floats, Integers, MissingValues, Names, Table
+from .._types import Flags, Floats, Integers, Names, Table
 from .documents import write_document
-from .running import running, warn_capped, warn_ignored
+from .fitting import Fitting
+from .running import warn_capped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,7 @@ if TYPE_CHECKING:
 _Model = TypeVar("_Model", bound="SingleIndexModel")
 
 
-class SingleIndexModel(BaseEstimator):
+class SingleIndexModel(Fitting):
     """What every fitted estimator offers.
 
     Attributes
@@ -77,6 +76,11 @@ class SingleIndexModel(BaseEstimator):
     linearity_pvalue_, single_index_pvalue_ : float
         Of the hypotheses that the link is a line, and that one index is enough. NaN without
         variables, and for a shrunken fit.
+    credible_sets_ : list of arrays of int
+        For each of `support_`, the columns that hold the true variable with probability 95%, most
+        probable first. A shrunken fit has none.
+    inclusion_probabilities_ : array of shape (n_features,)
+        The probability that each column is a true variable. Negligible ones are zero.
     stand_ins_ : dict
         For each selected column, the columns correlated with it above 0.9 (at most 100).
     leftover_ : array of int
@@ -93,49 +97,30 @@ class SingleIndexModel(BaseEstimator):
         "line_search_failed". `path_` says why the search did.
     """
 
-    n_jobs: int | None
-    verbose: bool
     result_: Result
-    include: ColumnList
-    cov_type: str
-    missing_values: MissingValues
     _most_classes = 0
     _losses: tuple[str, ...] = ("squared_error",)
-
-    def _remember(self, parameters: dict[str, Any]) -> None:
-        """Those of `__init__`, from its `locals()`."""
-        for name in self._get_param_names():
-            setattr(self, name, parameters[name])
 
     def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         raise NotImplementedError
 
-    def _ignored(self) -> dict[str, str]:
-        """The options that do not apply as the others are set, each with when it would."""
-        return {}
-
     def _cross_validates(self) -> bool:
         return False
 
-    def _read(
-        self,
-        X: Table,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None,
-        groups: ArrayLike | None,
-        covariates: Table,
-        exposure: ArrayLike | None,
-    ) -> Sample:
+    def _searches_all_rows(self) -> bool:
+        return not self._cross_validates()
+
+    def _read(self, given: Given) -> Sample:
+        if given.kinship is not None and self._cross_validates():
+            raise ValueError(
+                "kinship is for finding variables, so it does not go with cv. For prediction, "
+                "SingleIndexRegressorCV's dense ridge index models the same background."
+            )
         advice = "Use SingleIndexRegressor, or screen first and load the columns that remain."
         name = options.one_of("loss", getattr(self, "loss", self._losses[0]), self._losses)
         level = options.number("quantile", getattr(self, "quantile", 0.5), 0, 1)
         return read_sample(
-            X,
-            y,
-            sample_weight,
-            groups,
-            covariates,
-            exposure,
+            given,
             include=self.include,
             controls=getattr(self, "controls", None),
             cov_type=self.cov_type,
@@ -153,12 +138,13 @@ class SingleIndexModel(BaseEstimator):
         groups: ArrayLike | None = None,
         covariates: Table = None,
         exposure: ArrayLike | None = None,
+        kinship: Table = None,
     ) -> _Model:
         """Select the variables and fit the index and the link.
 
         Parameters
         ----------
-        X : array, data frame, sparse matrix, memmap or Dask array of shape (n_samples, n_features)
+        X : array, data frame, sparse matrix, memmap, PLINK file or Dask array
             The candidate columns. They may have gaps, and text or categorical ones are categories.
             It is never changed.
         y : array of shape (n_samples,)
@@ -174,20 +160,23 @@ class SingleIndexModel(BaseEstimator):
         exposure : array of shape (n_samples,), optional
             For the Poisson and gamma losses: positive sizes, such as time at risk, that multiply
             the mean.
+        kinship : array of shape (n_samples, n_samples) or "columns", optional
+            How related the rows are, or "columns" to estimate that from X. Selection and standard
+            errors then allow for a polygenic background, which predictions leave out. It takes up
+            to 15,000 rows.
         """
-        sample = self._read(X, y, sample_weight, groups, covariates, exposure)
-        warn_ignored(self, self._ignored())
-        with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
-            sample = surveyed(sample, runner, keep=not self._cross_validates())
-            result = with_survey(self._estimate(sample, runner, Given(X, y, groups)), sample)
+        return self._fit(Given(X, y, sample_weight, groups, covariates, exposure, kinship))
+
+    def _fit_surveyed(self: _Model, sample: Sample, runner: Runner, given: Given) -> _Model:
+        result = with_survey(self._estimate(sample, runner, given), sample)
         points = plot_points(result, sample)
         self._keep(result, sample.matrix.names, sample.response.classes)
         self._plot_points = points
         if result.capped:
-            warn_capped(len(result.variables), 2)
+            warn_capped(len(result.variables), 4)
         if not result.converged:
             message = f"{failure(result)} This affects the chosen model's estimates."
-            warnings.warn(message, ConvergenceWarning, 2)
+            warnings.warn(message, ConvergenceWarning, 4)
         return self
 
     def _keep(self, result: Result, names: Names, classes: np.ndarray | None) -> None:
@@ -195,11 +184,6 @@ class SingleIndexModel(BaseEstimator):
         remember_columns(self, result.model.n_features, names)
         if classes is not None:
             self.classes_ = classes
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        return tags
 
     @property
     def _result(self) -> Result:
@@ -336,6 +320,27 @@ class SingleIndexModel(BaseEstimator):
         return self._per_index([model.indices[k].degree for model, k in self._indices])
 
     @property
+    def _credible(self) -> list[Credible]:
+        found = [own.findings.credible for own in self._result.by_class]
+        if None in found:
+            raise AttributeError(
+                "A shrunken fit has no credible sets, nor has a model saved by release 0.1.0."
+            )
+        return [own for own in found if own]
+
+    @property
+    def credible_sets_(self) -> list[Integers]:
+        sets = {own.selected: own.columns for each in self._credible[::-1] for own in each.sets}
+        return [np.array(sets[j]) for j in self._result.variables]
+
+    @property
+    def inclusion_probabilities_(self) -> Floats:
+        probabilities = np.zeros(self._result.model.n_features)
+        for own in self._credible:
+            np.maximum.at(probabilities, own.columns, own.probabilities)
+        return probabilities
+
+    @property
     def stand_ins_(self) -> dict[int, list[int]]:
         others: dict[int, dict[int, None]] = {j: {} for j in self._result.variables}
         for result in self._result.by_class:
@@ -392,6 +397,11 @@ class SingleIndexModel(BaseEstimator):
         levels = dict(zip(given.columns, given.column_levels, strict=False))
         known = model.layout.levels | {j: own for j, own in levels.items() if own is not None}
         matrix = read_matching(self, X, Codes(labels=model.codes.labels), known)
+        if matrix.loci and self._result.loci:
+            selected = self._result.variables
+            self._result.loci.at(selected).require_alleles(
+                matrix.loci.alleles[selected], self.feature_names_in_
+            )
         inputs = np.full((matrix.shape[0], len(given.inputs(None))), np.nan)
         if controls or not given.covariates:
             inputs = given.read(matrix, covariates)
@@ -576,6 +586,13 @@ class SingleIndexModel(BaseEstimator):
             return plots.plot_penalty(path, ax)
         assert path is not None
         return plots.plot_search(path, self.support_, self._label, ax)
+
+    def plot_credible_sets(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the inclusion probabilities along the columns or the genome, and mark each set."""
+        sets = dict(zip(self._result.variables, self.credible_sets_, strict=True))
+        return genome.plot_inclusion(
+            self.inclusion_probabilities_, sets, self._result.loci, self._label, ax
+        )
 
     def to_json(self) -> str:
         """The fitted model as text that `from_json` opens in this and every later release.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from .._input import options
-from .._input.sample import read_sample
+from .._input.sample import Given, read_sample
 from .._selection.penalized import Penalty, follow_path
 from .._selection.problem import Problem
 from .._types import Flags, Floats, Table
@@ -113,7 +113,7 @@ def penalized_path(
     PenalizedPath
     """
     advice = "penalized_path", "Screen first, and load the columns that remain."
-    sample = read_sample(X, y, sample_weight, cov_type="classical", in_memory=advice)
+    sample = read_sample(Given(X, y, sample_weight), cov_type="classical", in_memory=advice)
     sample.matrix.refuse_categories("penalized_path")
     columns = sample.matrix.shape[1]
     family = Penalty.read(penalty, concavity, l1_ratio)

@@ -58,7 +58,7 @@ def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) ->
     tested, linearity = final_fit(flexible, options)
     fit, influence = adjusted(whole, tested, confounders.columns)
     model = model_with_inference(whole, fit.problem, fit, influence, options, tested)
-    findings = examine(sample, source, fit.support, flexible)
+    findings = examine(sample, source, flexible, selection.runners_up)
     return Result(
         model.without_intervals(confounders.dense_controls),
         replace(findings, linearity_pvalue=linearity, confounders=confounders),
@@ -120,7 +120,7 @@ def shrunken_result(
 def warn_of_folds(result: Result, converged: bool) -> None:
     if result.converged and not converged:
         message = "Some fits inside the folds did not converge. The chosen model itself did."
-        warnings.warn(message, ConvergenceWarning, 5)
+        warnings.warn(message, ConvergenceWarning, 7)
 
 
 def cross_validated_result(

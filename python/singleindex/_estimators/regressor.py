@@ -50,6 +50,8 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
     """
 
     _losses = LOSSES
+    degree: int | str
+    max_features: int | None
 
     def __init__(
         self,
@@ -66,17 +68,7 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         verbose: bool = False,
         random_state: Seed = 0,
     ) -> None:
-        self.degree = degree
-        self.max_features = max_features
-        self.loss = loss
-        self.quantile = quantile
-        self.include = include
-        self.controls = controls
-        self.cov_type = cov_type
-        self.missing_values = missing_values
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+        self._remember(locals())
 
     def _estimate(self, sample: Sample, runner: Runner, given: Given) -> Result:
         degree = options.degree_or_auto(self.degree)

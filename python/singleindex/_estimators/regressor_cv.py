@@ -54,6 +54,11 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     """
 
     _losses = LOSSES
+    cv: Splits
+    penalty: str
+    l1_ratio: float
+    degree: int | str
+    random_state: Seed
 
     def __init__(
         self,
@@ -72,19 +77,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         verbose: bool = False,
         random_state: Seed = 0,
     ) -> None:
-        self.cv = cv
-        self.penalty = penalty
-        self.l1_ratio = l1_ratio
-        self.degree = degree
-        self.loss = loss
-        self.quantile = quantile
-        self.include = include
-        self.controls = controls
-        self.cov_type = cov_type
-        self.missing_values = missing_values
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+        self._remember(locals())
 
     def _cross_validates(self) -> bool:
         return True

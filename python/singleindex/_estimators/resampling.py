@@ -1,6 +1,7 @@
 """Repeats a fit on halves of the rows, to say how much of a selection is luck."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -8,16 +9,18 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+from scipy.cluster.hierarchy import DisjointSet
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
+from .._columns.shared import on_shared_passes
 from .._columns.source import Runner
-from .._columns.survey import surveyed
 from .._fitted.build import model_with_inference
 from .._fitted.contrasts import estimates
 from .._fitted.model import FittedModel
 from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted
+from .._inference.findings import Findings, stand_ins
 from .._inference.gaps import completed
 from .._input import options
 from .._input.sample import MIN_ROWS, Given, Sample
@@ -31,9 +34,10 @@ from .._selection.fit import (
     scaled_columns,
 )
 from .._selection.problem import Problem, Scaled
-from .._selection.search import run_screen
+from .._selection.screen import run_screen
 from .._types import Flags, Floats, Integers, Seed, Table
 from .base import SingleIndexModel
+from .fitting import Fitting
 from .running import progress, thread_count
 from .screen import ForwardScreen
 
@@ -50,10 +54,21 @@ class StabilitySelection:
         The share of subsamples in which each column was selected.
     feature_names : tuple of str or None
         The columns' names, if X had any.
+    sets : list of arrays of int
+        Columns that stand in for each other: the unions of the halves' credible sets that overlap.
+        The most often selected come first, within a set and among the sets.
+    set_frequencies : array
+        The share of subsamples in which any column of each set was selected.
+    chromosomes, positions : arrays, or None
+        Of each column, if X was a PLINK file.
     """
 
     frequencies: Floats
     feature_names: tuple[str, ...] | None
+    sets: list[Integers]
+    set_frequencies: Floats
+    chromosomes: np.ndarray | None = None
+    positions: Integers | None = None
 
 
 @dataclass(frozen=True)
@@ -69,11 +84,23 @@ class SplitPValues:
         The columns' names, if X had any.
     control_pvalues : array
         The same for every control term, covariates included, in the order of `control_names_`.
+    sets : list of arrays of int
+        Columns that stand in for each other: the unions of the halves' credible sets that overlap.
+        The most often selected come first, within a set and among the sets.
+    set_pvalues : array
+        That no column of each set matters, adjusted in the same way. Where linked columns split
+        the halves' votes, only these can be small.
+    chromosomes, positions : arrays, or None
+        Of each column, if X was a PLINK file.
     """
 
     pvalues: Floats
     feature_names: tuple[str, ...] | None
     control_pvalues: Floats
+    sets: list[Integers]
+    set_pvalues: Floats
+    chromosomes: np.ndarray | None = None
+    positions: Integers | None = None
 
 
 def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
@@ -88,34 +115,62 @@ def _half(problem: Problem, rng: np.random.RandomState) -> Flags:
     return (times + rng.randint(count)) % count >= count / 2
 
 
-def _opened(
-    estimator: SingleIndexModel | ForwardScreen, n_jobs: int | None, *data: Table
-) -> tuple[Sample, Runner]:
-    """The data are checked once, whole, since a half may lack a rare category or class."""
-    sample = estimator._read(*data)
-    runner = Runner(thread_count(estimator.n_jobs if n_jobs is None else n_jobs))
-    with sample.matrix.naming_errors():
-        return surveyed(sample, runner, keep=False), runner
-
-
-def _fits_on_halves(
-    fit: Callable[[Sample, Runner], _Fit],
+def _on_halves(
+    fit: Callable[[Sample, Integers, Sample], _Fit],
+    estimator: Fitting,
     sample: Sample,
-    runner: Runner,
     count: int,
+    n_jobs: int | None,
     verbose: bool,
     random_state: Seed,
-) -> Iterator[tuple[_Fit, Integers]]:
-    """Yields each fit, and the positions of the rows that it did not see."""
-    rng, problem = check_random_state(random_state), Problem.of(sample)
+) -> list[_Fit]:
+    """`fit` gets a half, the positions of the rows that it lacks, and the whole.
+
+    The data are checked once, whole, since a half may lack a rare category or class.
+    """
+    runner = Runner(thread_count(estimator.n_jobs if n_jobs is None else n_jobs))
     with progress(verbose, "Subsamples", "fits", count) as advance, sample.matrix.naming_errors():
-        for _ in range(count):
-            half = _half(problem, rng)
-            if min(half.sum(), (~half).sum()) < MIN_ROWS:
-                raise ValueError(f"Half of the data leaves fewer than {MIN_ROWS} rows.")
-            yield fit(sample.subset(np.flatnonzero(half)), runner), np.flatnonzero(~half)
-            if advance:
-                advance()
+        whole = estimator._prepared(sample, runner)
+        rng, problem = check_random_state(random_state), Problem.of(whole)
+        halves = [_half(problem, rng) for _ in range(count)]
+        if min(min(half.sum(), (~half).sum()) for half in halves) < MIN_ROWS:
+            raise ValueError(f"Half of the data leaves fewer than {MIN_ROWS} rows.")
+
+        def job(half: Flags, sharing: Callable[[Sample], Sample]) -> _Fit:
+            return fit(sharing(whole.subset(np.flatnonzero(half))), np.flatnonzero(~half), whole)
+
+        return on_shared_passes(whole, runner, [partial(job, half) for half in halves], advance)
+
+
+#: The credible set of each selected column.
+_Sets = dict[int, tuple[int, ...]]
+
+
+def _sets(variables: list[int], findings: Iterable[Findings]) -> _Sets:
+    known = {
+        own.selected: own.columns
+        for each in findings
+        if each.credible
+        for own in each.credible.sets
+    }
+    return {j: known.get(j, (j,)) for j in variables}
+
+
+def _merged(halves: list[_Sets]) -> list[Integers]:
+    """The unions of the sets that overlap."""
+    votes = Counter(j for sets in halves for j in sets)
+    joined = DisjointSet({k for sets in halves for members in sets.values() for k in members})
+    for j, members in (pair for sets in halves for pair in sets.items()):
+        for k in members:
+            joined.merge(j, k)
+    merged = [sorted(own, key=lambda j: (-votes[j], j)) for own in joined.subsets()]
+    merged.sort(key=lambda own: (-sum(votes[j] for j in own), own[0]))
+    return [np.array(own) for own in merged]
+
+
+def _places(sample: Sample) -> tuple[np.ndarray | None, Integers | None]:
+    loci = sample.matrix.loci
+    return (loci.chromosomes, loci.positions) if loci else (None, None)
 
 
 def stability_selection(
@@ -128,21 +183,22 @@ def stability_selection(
     groups: ArrayLike | None = None,
     covariates: Table = None,
     exposure: ArrayLike | None = None,
+    kinship: Table = None,
     n_jobs: int | None = None,
     verbose: bool = False,
     random_state: Seed = 0,
 ) -> StabilitySelection:
-    """How often each column is selected on a random half of the rows.
+    """How often each column, and each set of linked ones, is selected on a random half of the rows.
 
     Parameters
     ----------
     estimator : an estimator of this package, or a ForwardScreen
         It is not changed.
-    X, y, sample_weight, groups, covariates, exposure : as for `fit`
+    X, y, sample_weight, groups, covariates, exposure, kinship : as for `fit`
         Groups stay whole. With ``cov_type="hac"`` a half is a stretch of time.
     n_subsamples : int
     n_jobs : int, optional
-        Threads for each fit; the default is the estimator's own setting.
+        Threads; the default is the estimator's own setting.
     verbose : bool
         Show a progress bar.
     random_state : int, RandomState or None
@@ -152,22 +208,33 @@ def stability_selection(
     -------
     StabilitySelection
     """
-    if not isinstance(estimator, SingleIndexModel | ForwardScreen):
+    if not isinstance(estimator, Fitting):
         raise TypeError(
             "stability_selection needs an estimator of this package, or a ForwardScreen."
         )
     count = options.integer("n_subsamples", n_subsamples, 1)
-    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates, exposure)
+    given = Given(X, y, sample_weight, groups, covariates, exposure, kinship)
+    sample = estimator._read(given)
 
-    def selected(half: Sample, runner: Runner) -> list[int]:
-        if isinstance(estimator, ForwardScreen):
-            return run_screen(half, runner, estimator._settings()).support
-        return estimator._estimate(half, runner, Given(X, y, groups)).variables
+    def selected(half: Sample, *_: object) -> _Sets:
+        if not isinstance(estimator, ForwardScreen):
+            result = estimator._estimate(half, Runner(), given)
+            return _sets(result.variables, (own.findings for own in result.by_class))
+        terms = run_screen(half, Runner(), estimator._settings()).terms
+        source = Runner().open(half, winsorize=True)
+        # A screen has no link to judge rivals by, so its sets are of close columns.
+        sets: _Sets = {j: (j,) for j in half.layout.variables(terms)}
+        for found in stand_ins(half, source, terms) if terms else ():
+            sets[found.selected] += (found.column,)
+        return sets
 
-    counts = np.zeros(sample.matrix.shape[1])
-    for support, _ in _fits_on_halves(selected, sample, runner, count, verbose, random_state):
-        counts[support] += 1
-    return StabilitySelection(counts / count, sample.matrix.names)
+    halves = _on_halves(selected, estimator, sample, count, n_jobs, verbose, random_state)
+    counts = np.bincount([j for own in halves for j in own], minlength=sample.matrix.shape[1])
+    sets = _merged(halves)
+    hits = [sum(not own.keys().isdisjoint(members.tolist()) for own in halves) for members in sets]
+    return StabilitySelection(
+        counts / count, sample.matrix.names, sets, np.array(hits) / count, *_places(sample)
+    )
 
 
 def _refitted(
@@ -229,9 +296,9 @@ def _control_pvalues(result: Result, held_out: Sample) -> Floats:
     return np.nan_to_num(errors.pvalues(values), nan=1)
 
 
-def _aggregated(pvalues: list[float], splits: int) -> float:
-    """Twice the median. A split that did not test the column counts as 1."""
-    return min(2 * sorted(pvalues)[splits // 2], 1.0) if len(pvalues) > splits // 2 else 1.0
+def _aggregated(pvalues: list[float]) -> float:
+    """Twice the median over the splits."""
+    return min(2 * sorted(pvalues)[len(pvalues) // 2], 1.0)
 
 
 def split_pvalues(
@@ -244,6 +311,7 @@ def split_pvalues(
     groups: ArrayLike | None = None,
     covariates: Table = None,
     exposure: ArrayLike | None = None,
+    kinship: Table = None,
     n_jobs: int | None = None,
     verbose: bool = False,
     random_state: Seed = 0,
@@ -260,7 +328,7 @@ def split_pvalues(
     estimator : an estimator of this package
         It is not changed.
     n_splits : int
-    X, y, sample_weight, groups, covariates, exposure, n_jobs, verbose, random_state
+    X, y, sample_weight, groups, covariates, exposure, kinship, n_jobs, verbose, random_state
         As for `stability_selection`.
 
     Returns
@@ -270,25 +338,36 @@ def split_pvalues(
     if not isinstance(estimator, SingleIndexModel):
         raise TypeError("split_pvalues needs an estimator that fits an index, not a selector.")
     count = options.integer("n_splits", n_splits, 1)
-    sample, runner = _opened(estimator, n_jobs, X, y, sample_weight, groups, covariates, exposure)
+    given = Given(X, y, sample_weight, groups, covariates, exposure, kinship)
+    sample = estimator._read(given)
     if sample.response.classes is not None and len(sample.response.classes) > 2:
         raise ValueError("split_pvalues takes two classes. Test one against the rest at a time.")
-    fit = partial(estimator._estimate, given=Given(X, y, groups))
-    found: dict[int, list[float]] = {}
-    of_controls = []
-    for result, rest in _fits_on_halves(fit, sample, runner, count, verbose, random_state):
-        model, held_out = result.model, sample.subset(rest)
+
+    def tested(
+        half: Sample, rest: Integers, whole: Sample
+    ) -> tuple[_Sets, dict[int, float], Floats]:
+        result, held_out = estimator._estimate(half, Runner(), given), whole.subset(rest)
+        model = result.model
         tests = len(model.variables) + model.control_count
-        for column, value in zip(model.variables, _held_out_pvalues(model, held_out), strict=True):
-            found.setdefault(column, []).append(value * tests)
-        if model.control_count:
-            of_controls.append(tests * _control_pvalues(result, held_out))
-    pvalues = np.ones(sample.matrix.shape[1])
-    for column, values in found.items():
-        pvalues[column] = _aggregated(values, count)
-    controls = np.array([_aggregated(list(values), count) for values in np.transpose(of_controls)])
+        own = dict(zip(model.variables, tests * _held_out_pvalues(model, held_out), strict=True))
+        controls = (
+            tests * _control_pvalues(result, held_out) if model.control_count else np.empty(0)
+        )
+        return _sets(model.variables, [result.findings]), own, controls
+
+    splits = _on_halves(tested, estimator, sample, count, n_jobs, verbose, random_state)
+    halves, found, of_controls = map(list, zip(*splits, strict=True))
+
+    def of_any(columns: Sequence[int]) -> float:
+        return _aggregated([min(own.get(j, 1.0) for j in columns) for own in found])
+
+    pvalues, sets = np.ones(sample.matrix.shape[1]), _merged(halves)
+    for column in {j for own in found for j in own}:
+        pvalues[column] = of_any([column])
+    controls = np.array([_aggregated(list(values)) for values in np.transpose(of_controls)])
     inputs = sample.controls.owners()
     for k, column in enumerate(sample.controls.columns):
         # A categorical control has the least of its levels', which are adjusted already.
         pvalues[column] = controls[inputs == k].min(initial=1)
-    return SplitPValues(pvalues, sample.matrix.names, controls)
+    of_sets = np.array([of_any(own.tolist()) for own in sets])
+    return SplitPValues(pvalues, sample.matrix.names, controls, sets, of_sets, *_places(sample))

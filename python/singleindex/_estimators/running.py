@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from joblib import cpu_count
@@ -17,10 +18,21 @@ from .._input import options
 from .._input.matrix import Matrix
 
 
+@cache
+def _cores(process: int) -> int:
+    """It allows for affinity and for a container's quota, and reads files for that."""
+    return cpu_count()
+
+
+@cache
+def _defaults(kind: type) -> dict[str, object]:
+    return {name: own.default for name, own in inspect.signature(kind).parameters.items()}
+
+
 def thread_count(n_jobs: int | None) -> int:
     if isinstance(n_jobs, int) and n_jobs > 0:
         return options.integer("n_jobs", n_jobs, 1, 1024)
-    cores = cpu_count()  # It allows for affinity and for a container's quota.
+    cores = _cores(os.getpid())
     if n_jobs is None:
         # joblib sets this in its workers, so that nested fits do not oversubscribe.
         cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
@@ -55,10 +67,9 @@ def warn_ignored(estimator: BaseEstimator, ignored: dict[str, str]) -> None:
     """For each of these options that is not at its default."""
     for name, condition in ignored.items():
         value = getattr(estimator, name)
-        default = inspect.signature(type(estimator).__init__).parameters.get(name)
-        if default and not np.array_equal(value, default.default):
+        if not np.array_equal(value, _defaults(type(estimator)).get(name, value)):
             warnings.warn(
-                f"{name}={value!r} has no effect: it applies only {condition}.", UserWarning, 3
+                f"{name}={value!r} has no effect: it applies only {condition}.", UserWarning, 4
             )
 
 

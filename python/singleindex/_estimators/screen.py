@@ -1,24 +1,31 @@
 """Forward screening as a scikit-learn selector."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._columns.survey import surveyed
+from .._columns.source import Runner
 from .._input import options
 from .._input.fitted_columns import read_matching, remember_columns
-from .._input.sample import Sample, read_sample
+from .._input.sample import Given, Sample, read_sample
 from .._input.tables import as_frame
-from .._selection.search import run_screen
+from .._report import genome
+from .._report.names import shown_name
+from .._selection.screen import run_screen, test_columns
 from .._selection.settings import SearchSettings
 from .._types import ColumnList, Flags, MissingValues, Seed, Table
-from .running import running, warn_capped, warn_ignored
+from .fitting import Fitting
+from .running import warn_capped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-class ForwardScreen(SelectorMixin, BaseEstimator):
+class ForwardScreen(SelectorMixin, Fitting):
     """Select columns by a forward search under an information criterion.
 
     Parameters
@@ -65,7 +72,11 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         The residual sum of squares and the criterion at each step.
     scores_ : array of shape (n_features,)
         How far each column lowers the residual sum of squares at the first step; for "index", by
-        a quadratic in that column alone.
+        a parabola in that column alone.
+    pvalues_ : array of shape (n_features,)
+        Of each column's own test: whether a parabola in it, or with ``degree=1`` a line, explains
+        the response beyond the covariates. They allow for dependent rows, but not for the number
+        of columns. A constant column has 1.
     capped_ : bool
         Whether a limit stopped the search while the criterion was still falling.
     """
@@ -87,19 +98,7 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         verbose: bool = False,
         random_state: Seed = 0,
     ) -> None:
-        self.basis = basis
-        self.degree = degree
-        self.criterion = criterion
-        self.eta = eta
-        self.patience = patience
-        self.max_features = max_features
-        self.include = include
-        self.response = response
-        self.cov_type = cov_type
-        self.missing_values = missing_values
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+        self._remember(locals())
 
     def _settings(self) -> SearchSettings:
         return SearchSettings(
@@ -118,26 +117,10 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
             ignored["degree"] = "to the tensor basis, to the raw response, or if it is 1"
         return ignored
 
-    def _read(
-        self,
-        X: Table,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None,
-        groups: ArrayLike | None,
-        covariates: Table,
-        exposure: ArrayLike | None,
-    ) -> Sample:
-        if covariates is not None:
-            raise ValueError("ForwardScreen takes no covariates; use SingleIndexRegressor.")
+    def _read(self, given: Given) -> Sample:
+        self._settings()
         return read_sample(
-            X,
-            y,
-            sample_weight,
-            groups,
-            exposure=exposure,
-            include=self.include,
-            cov_type=self.cov_type,
-            missing_values=self.missing_values,
+            given, include=self.include, cov_type=self.cov_type, missing_values=self.missing_values
         )
 
     def fit(
@@ -147,29 +130,53 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
+        covariates: Table = None,
+        kinship: Table = None,
     ) -> "ForwardScreen":
-        """Run the search. The arguments are those of `SingleIndexRegressor.fit`."""
+        """Search, and test each column. The arguments are as for `SingleIndexRegressor.fit`."""
+        return self._fit(Given(X, y, sample_weight, groups, covariates, kinship=kinship))
+
+    def _fit_surveyed(self, sample: Sample, runner: Runner, given: Given) -> "ForwardScreen":
         settings = self._settings()
-        sample = self._read(X, y, sample_weight, groups, None, None)
-        warn_ignored(self, self._ignored())
-        with running(type(self).__name__, sample.matrix, self.n_jobs, self.verbose) as runner:
-            screened = run_screen(
-                surveyed(sample, runner, keep=settings.basis == "index"), runner, settings
-            )
+        screened = run_screen(sample, runner, settings)
+        gains, self.pvalues_ = test_columns(sample, runner, settings)
+        self._loci = sample.matrix.loci
         path = screened.path
         entered = [*sample.include, *path.column[1:][path.added[1:]], *screened.support]
         self.order_ = np.array(list(dict.fromkeys(entered)), dtype=np.intp)
         self.support_ = np.array(sorted(screened.support), dtype=np.intp)
-        self.path_, self.scores_, self.capped_ = path, screened.scores, path.capped
+        self.path_, self.scores_, self.capped_ = (
+            path,
+            gains if screened.scores is None else screened.scores,
+            path.capped,
+        )
         remember_columns(self, sample.matrix.shape[1], sample.matrix.names)
         if path.capped:
-            warn_capped(len(screened.support), 2)
+            warn_capped(len(screened.support), 4)
         return self
+
+    def _label(self, column: int) -> str:
+        return shown_name(getattr(self, "feature_names_in_", None), column)
+
+    def plot_scores(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
+        """A Manhattan plot of `pvalues_`, with Bonferroni's line at `alpha`. Returns the axes."""
+        check_is_fitted(self)
+        level = options.number("alpha", alpha, 0, 1)
+        return genome.plot_manhattan(
+            self.pvalues_, self.support_, level, self._loci, self._label, ax
+        )
+
+    def plot_qq(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw `pvalues_` against those of noise, with their inflation factor. Returns the axes."""
+        check_is_fitted(self)
+        return genome.plot_qq(self.pvalues_, ax)
 
     def transform(self, X: Table) -> Table:
         """The selected columns of X. Of a memmap or a Dask array, no others are read."""
         check_is_fitted(self)
         matrix = read_matching(self, X)
+        if matrix.loci:
+            return np.asarray(X[:, self.support_])
         # scikit-learn keeps the types of a pandas frame, but knows no other labelled container.
         if matrix.names and not hasattr(X, "iloc") and (frame := as_frame(X)) is not None:
             return frame[:, self.support_.tolist()].to_numpy()
@@ -190,6 +197,5 @@ class ForwardScreen(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._columns.source import Runner
 from .._fitted.build import model_with_inference
@@ -19,12 +18,12 @@ from .._native import core
 from .._selection.fit import LinkOptions, final_fit, line_against, rough_fit
 from .._selection.penalized import Penalty
 from .._selection.problem import Problem, Scaled
-from .._selection.search import Screened, run_screen
+from .._selection.screen import Screened, run_screen
 from .._selection.settings import SearchSettings
 from .._sieve.index import Survivors, closed_form, confirmed_fit, supported_degrees
 from .._sieve.recovery import RECOVERIES
 from .._sieve.regression import Sieve, SieveFit, gaussian_weights, require_basis_room
-from .._types import ColumnList, Floats, Integers, MissingValues, Seed, Table
+from .._types import ColumnList, Floats, Integers, MissingValues, Seed
 from .regression import SingleIndexRegressorBase
 from .screen import ForwardScreen
 
@@ -120,22 +119,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         verbose: bool = False,
         random_state: Seed = 0,
     ) -> None:
-        self.degree = degree
-        self.screen = screen
-        self.weighting = weighting
-        self.bounded = bounded
-        self.penalty = penalty
-        self.tuning = tuning
-        self.refine = refine
-        self.include = include
-        self.standardize = standardize
-        self.recovery = recovery
-        self.tails = tails
-        self.cov_type = cov_type
-        self.missing_values = missing_values
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+        self._remember(locals())
 
     @classmethod
     def paper(cls, degree: int = 2, **changes: Any) -> "HermiteSieveRegressor":
@@ -202,26 +186,16 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         settings = SearchSettings("tensor", degree)
         return run_screen(sample, runner, settings)
 
-    def _read(
-        self,
-        X: Table,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None,
-        groups: ArrayLike | None,
-        covariates: Table,
-        exposure: ArrayLike | None,
-    ) -> Sample:
-        if covariates is not None:
-            raise ValueError("The paper's estimator takes no covariates; use SingleIndexRegressor.")
+    def _read(self, given: Given) -> Sample:
+        if given.covariates is not None or given.kinship is not None:
+            raise ValueError(
+                "The paper's estimator takes no covariates or kinship; use SingleIndexRegressor."
+            )
         include = options.listed(self.include) + options.listed(
             getattr(self.screen, "include", None)
         )
         sample = read_sample(
-            X,
-            y,
-            sample_weight,
-            groups,
-            exposure=exposure,
+            given,
             include=include,
             cov_type=self.cov_type,
             missing_values=self.missing_values,
@@ -262,7 +236,7 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
             tested = flexible = rough_fit(whole, problem, fit.support, fit.theta, fit.degree)
             linearity = line_against(flexible)[1]
 
-        findings = examine(sample, runner.open(sample, winsorize=True), fit.support, flexible)
+        findings = examine(sample, runner.open(sample, winsorize=True), flexible)
         return Result(
             model_with_inference(whole, problem, fit, influence, link, tested),
             replace(findings, linearity_pvalue=linearity),

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
 
 from .._input.response import read_survival
 from .._input.sample import read_weights
@@ -22,11 +21,6 @@ class SingleIndexSurvival(LikelihoodModel):
     """
 
     _losses = ("cox",)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
     def predict(self, X: Table, *, covariates: Table = None) -> Floats:
         """The log hazard, relative to the average of the rows that were fitted."""

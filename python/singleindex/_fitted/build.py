@@ -81,7 +81,7 @@ def with_held_ends(sample: Sample, problem: Problem, curve: Curve) -> Curve:
     parts, native = [], problem.native()
     for part, z in zip(curve.parts, indices, strict=True):
         # A discrete column's next value is never a far cell.
-        own = steps[support.searchsorted(part.terms)] * ~np.isin(part.terms, list(part.logs))
+        own = steps[support.searchsorted(part.terms)] * part.plain
         margin = np.abs(own * part.slopes).max(initial=0)
         link = core.with_held_ends(part.link, native, z, eta, margin) if len(own) else part.link
         parts.append(replace(part, link=link))
@@ -92,8 +92,7 @@ def _centers(curve: Curve, x: Floats, weights: Floats) -> Floats:
     """Of the support's terms: the one that the first index to use it has, or else the mean."""
     support, centers = curve.support, weights @ x / len(x)
     for part in reversed(curve.parts):
-        plain = ~np.isin(part.terms, list(part.logs))
-        centers[support.searchsorted(part.terms[plain])] = part.centers[plain]
+        centers[support.searchsorted(part.terms[part.plain])] = part.centers[part.plain]
     return centers
 
 
@@ -107,7 +106,7 @@ def _index(
     z = (values - part.centers) @ part.slopes
     fitted = part.link.evaluate(z)
     factor = _sign(z, fitted, weights, part.slopes * deviations) / (norm(part.slopes) or 1.0)
-    shift = (part.centers - centers[positions]) * ~np.isin(terms, list(part.logs)) @ part.slopes
+    shift = (part.centers - centers[positions]) * part.plain @ part.slopes
     logged = tuple(
         Logged(k, part.logs[term], centers[positions[k]], part.centers[k], deviations[k])
         for k, term in enumerate(terms)

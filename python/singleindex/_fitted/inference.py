@@ -178,7 +178,7 @@ def infer(
         )
     units = rows if influence.units.count is None else influence.units.count
     return Inference(
-        cov_type=influence.units.cov_type,
+        cov_type="kinship" if problem.dependence.background else influence.units.cov_type,
         degrees_of_freedom=freedom,
         coef_stderr=coef_stderr,
         std_coef_stderr=std_coef_stderr,

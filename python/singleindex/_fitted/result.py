@@ -6,6 +6,7 @@ import numpy as np
 
 from .._inference.findings import Findings
 from .._input.dependence import Detected
+from .._input.loci import Loci
 from .._input.sample import Sample
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
@@ -74,6 +75,7 @@ class Result:
     gaps: GapCounts = GapCounts()
     absorbed: tuple[int, ...] = ()  # The columns that the fixed effects explain.
     averaged: tuple[Member, ...] = ()
+    loci: Loci | None = None  # Of the columns that are reported.
     # With over two classes, this is the first one's result against the rest, and these are the
     # others'. Their probabilities are raised to the power, and then scaled to sum to one.
     other_classes: tuple["Result", ...] = ()
@@ -117,21 +119,26 @@ def _wild_cells(sample: Sample, columns: list[int]) -> tuple[WildCell, ...]:
 def with_survey(result: Result, sample: Sample) -> Result:
     """With what reading the data has shown."""
     survey, codes, columns = sample.survey, sample.matrix.codes, result.model.variables
-    counts = dict(zip(survey.with_gaps.tolist(), survey.gaps.tolist(), strict=True))
-    for column in sample.controls.columns:
-        counts.pop(column, None)
+    with_gaps, gaps = survey.with_gaps, survey.gaps
+    if sample.controls.columns:
+        candidates = ~np.isin(with_gaps, sample.controls.columns)
+        with_gaps, gaps = with_gaps[candidates], gaps[candidates]
     values, first, holders = np.unique(codes.values, return_index=True, return_counts=True)
     found = (
         Code(float(values[k]), int(holders[k]), int(codes.columns[first[k]]))
         for k in np.argsort(-holders, kind="stable")[:_MOST_CODES]
     )
-    filled = tuple(counts.get(j, 0) for j in columns)
+    filled = tuple(int(gaps[with_gaps == j].sum()) if gaps.size else 0 for j in columns)
+    loci, reported = sample.matrix.loci, set(result.variables)
+    for own in result.by_class if loci else ():
+        reported.update(own.findings.credible.columns.tolist() if own.findings.credible else ())
     return replace(
         result,
         detected=sample.dependence.detected,
         wild_cells=_wild_cells(sample, columns),
-        gaps=GapCounts(sum(counts.values()), len(counts), filled, tuple(found), sample.left_out),
+        gaps=GapCounts(int(gaps.sum()), len(gaps), filled, tuple(found), sample.left_out),
         absorbed=survey.absorbed,
+        loci=loci and loci.at(sorted(reported)),
         other_classes=tuple(with_survey(own, sample) for own in result.other_classes),
     )
 

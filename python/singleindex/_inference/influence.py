@@ -37,6 +37,11 @@ def _solved(profile: Profile, columns: Floats) -> Influence:
     problem = fit.problem
     weights, units = problem.weights, Units.of(problem.dependence, len(jacobian))
     scores, deviations = weights * fit.derivatives.score, weights * np.sqrt(fit.score_variance)
+    if problem.generalized:
+        scores = weights * fit.within(fit.derivatives.score[:, None])[:, 0]
+        deviations = weights * np.sqrt(np.mean(scores**2 / weights))
+    elif problem.dependence.background:
+        units = Units("classical", (None,), background=problem.dependence.background)
     scores /= np.sqrt(problem.fixed_effects.kept_variance(fit.curvature))
     if units.cov_type == "classical":  # As in weighted least squares, the weights are precisions.
         deviations /= np.sqrt(weights)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from .._input.fixed_effects import FixedEffects
+from .._input.kinship import Background
 from .._selection.fit import WorkingFit
 from .._types import Flags, Floats
 from .least_squares import inverse_root
@@ -27,20 +28,24 @@ class ScoreTest:
     variances: Floats  # Of the scores, if the model is right.
     units: Units
     fixed_effects: FixedEffects
+    background: Background | None  # If there is one, the terms and the scores are whitened.
 
     @staticmethod
     def of(fit: WorkingFit, also: Floats, rows: Flags | bool = True) -> "ScoreTest":
         """Given the fit's own parameters and these further terms, on these rows."""
         weights, fixed = fit.problem.weights * rows, fit.problem.fixed_effects
         none = np.empty((len(weights), 0))
-        bare = ScoreTest(
-            none,
-            weights * fit.expected.curvature,
-            weights * fit.expected.score,
-            weights**2 * fit.native.family.scoring().score_variance(fit.native.eta, fit.parameters),
-            Units.of(fit.problem.dependence, len(weights)),
-            fixed,
+        curvature, scores = weights * fit.expected.curvature, weights * fit.expected.score
+        variances = weights**2 * fit.native.family.scoring().score_variance(
+            fit.native.eta, fit.parameters
         )
+        if background := fit.problem.dependence.background:
+            residual = scores / curvature.clip(min=1e-300)
+            whitened = curvature * background.whitened(residual[:, None], curvature)[:, 0]
+            variances *= (whitened @ whitened) / (scores @ scores + 1e-300)
+            scores = whitened
+        units = Units.of(fit.problem.dependence, len(weights))
+        bare = ScoreTest(none, curvature, scores, variances, units, fixed, background)
         return bare.given(np.hstack([fit.jacobian.values, also]))
 
     def given(self, terms: Floats) -> "ScoreTest":
@@ -51,6 +56,14 @@ class ScoreTest:
         return replace(
             self, terms=np.hstack([self.terms, added]) if self.terms.size else added, scores=scores
         )
+
+    @property
+    def row_scores(self) -> Floats:
+        """The v for which x'v is the score of a term x."""
+        if not self.background:
+            return self.scores
+        residual = self.scores / self.curvature.clip(min=1e-300)
+        return self.curvature * self.background.whitened(residual[:, None], self.curvature)[:, 0]
 
     @cached_property
     def _dual(self) -> Floats:
@@ -63,6 +76,8 @@ class ScoreTest:
 
     def _outside(self, terms: Floats) -> Floats:
         outside = self.fixed_effects.within(terms, self.curvature)
+        if self.background:
+            outside = self.background.whitened(outside, self.curvature)
         if self.terms.size:
             # Transposed, so that each column stays contiguous.
             outside = (outside.T - (outside.T @ self._dual) @ self.terms.T).T

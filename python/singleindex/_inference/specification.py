@@ -58,7 +58,7 @@ class SpecificationTest:
         self._test = ScoreTest.of(fit, _cosines(fit.indices[0].z), complete)
 
     def queries(self) -> tuple[core.QuadraticQuery, core.BinQuery]:
-        scores = self._test.scores[:, None]
+        scores = self._test.row_scores[:, None]
         return (
             core.QuadraticQuery(
                 residuals=scores, residuals_by_index=scores * self._z, keep=_LEADERS

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import fft, sparse
 
 from .._input.dependence import Dependence
+from .._input.kinship import Background
 from .._types import Floats, Integers
 from .least_squares import triangular_root
 
@@ -22,6 +23,7 @@ class Units:
     # Two-way clusters have three ways: each grouping, and their intersection.
     ways: tuple[Integers | None, ...]
     count: int | None = None  # Of the units, if they are not the rows.
+    background: Background | None = None  # The correlation of rows that are not whitened.
 
     @staticmethod
     def of(dependence: Dependence, rows: int) -> "Units":
@@ -52,7 +54,7 @@ class Units:
         """Rows P such that P'P estimates the covariance of the sum of the rows of `values`."""
         blocks = self.ways[way]
         if blocks is None:
-            return values
+            return self.background.correlated(values) if self.background else values
         if not self.serial:
             return sum_by(blocks, values)
         series = values if self.cov_type == "hac" else sum_by(blocks, values)

@@ -16,7 +16,7 @@ class Codes:
     searches: bool = False  # Whether the data may show further ones.
     everywhere: tuple[float, ...] = ()
     labels: tuple[str, ...] = ()  # Among text.
-    # Each of these values is a code in the column beside it.
+    # Each of these values is a code in the column beside it. The columns ascend.
     columns: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     values: Floats = field(default_factory=lambda: np.empty(0))
 
@@ -50,16 +50,22 @@ class Codes:
             np.empty(0) if response is None else response,
         )
 
-    def customary(self, values: Floats, exempt: Iterable[int], response: Floats) -> "Codes":
-        """With the customary codes that a matrix in memory shows, and none that is merely far."""
-        if not self.searches:
-            return self.on_columns([])
+    def search(
+        self, values: Floats, exempt: Iterable[int], response: Floats
+    ) -> tuple[Integers, Floats]:
+        """The columns and values of the codes that a matrix in memory shows."""
         view = self.on_columns([]).view(
             core.dense_columns(values, np.arange(len(values))), exempt, response
         )
         assert isinstance(view, core.CodedColumns)
-        view.read(list(range(values.shape[1])))
-        columns, codes = view.codes()
+        view.read(range(values.shape[1]))
+        return view.codes()
+
+    def customary(self, values: Floats, exempt: Iterable[int], response: Floats) -> "Codes":
+        """With the customary ones among those, and none that is merely far."""
+        if not self.searches:
+            return self.on_columns([])
+        columns, codes = self.search(values, exempt, response)
         kept = np.array([core.is_customary_code(code) for code in codes], dtype=bool)
         return self.with_found(columns[kept], codes[kept])
 
@@ -70,10 +76,11 @@ class Codes:
         """For a matrix of these columns."""
         if not len(self.columns):
             return self
-        wanted = np.array(list(columns), dtype=np.intp)
-        kept = np.isin(self.columns, wanted)
-        positions, found = np.nonzero(wanted[:, None] == self.columns[kept])
-        return self.with_found(positions, self.values[kept][found])
+        wanted = np.fromiter(columns, np.intp)
+        first, end = (self.columns.searchsorted(wanted, side) for side in ("left", "right"))
+        positions = np.repeat(np.arange(len(wanted)), end - first)
+        ranks = np.arange(len(positions)) - positions.searchsorted(positions)
+        return self.with_found(positions, self.values[first[positions] + ranks])
 
     def on_range(self, first: int, count: int) -> "Codes":
         kept = (first <= self.columns) & (self.columns < first + count)

@@ -1,12 +1,14 @@
 """How rows depend on each other: as declared, or as the data show."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from .._native import core
 from .._types import Floats, Integers
+from .kinship import Background
 from .matrix import Matrix
 from .response import Response
 from .time_order import count_distinct, is_series
@@ -28,6 +30,7 @@ class Dependence:
     detected: Detected | None = None  # What the data showed, if nothing was declared.
     second: Integers | None = None  # Another grouping, for two-way clusters.
     same_response: bool = False  # Whether the clusters are copies that share their y.
+    background: Background | None = None
 
     @property
     def serial(self) -> bool:
@@ -35,13 +38,28 @@ class Dependence:
 
     @property
     def independent(self) -> bool:
-        return self.clusters is None and not self.serial
+        return self.clusters is None and not self.serial and self.background is None
 
     def times(self, rows: int) -> Integers:
         """Of a series."""
         return np.arange(rows) if self.clusters is None else self.clusters
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for dependences that passes treat alike."""
+        labels = (None if own is None else own.tobytes() for own in (self.clusters, self.second))
+        return self.serial, self.background, *labels
+
     def native(self) -> core.Dependence:
+        return self._native
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_native"}
+
+    @cached_property
+    def _native(self) -> core.Dependence:
+        if self.background:
+            return self.background.native()
         if self.clusters is None:
             return core.serial_rows() if self.serial else core.independent_rows()
         if self.second is not None:
@@ -53,7 +71,8 @@ class Dependence:
             None if labels is None else np.unique(labels[positions], return_inverse=True)[1]
             for labels in (self.clusters, self.second)
         )
-        return replace(self, clusters=first, second=second)
+        background = self.background and self.background.subset(positions)
+        return replace(self, clusters=first, second=second, background=background)
 
 
 def mean_filled(values: Floats, weights: Floats | None = None) -> Floats:
@@ -83,19 +102,26 @@ def _sketch(matrix: Matrix, rows: Integers, count: int) -> Floats:
     return sums.T
 
 
-def detect_dependence(
-    matrix: Matrix, rows: Integers, response: Response, controls: Floats
-) -> Dependence:
-    y = response.outcome
+def _probe(matrix: Matrix, rows: Integers) -> tuple[Floats, bool]:
+    """Also says whether it has ties."""
     count = min(_COMPARED, matrix.shape[1])
     most = min(matrix.shape[1], _MOST_COLUMNS, _MOST_CELLS // len(rows))
     while True:
         probe = _sketch(matrix, rows, count)
         distinct = count_distinct(probe)
         if count >= most or 2 * np.count_nonzero(distinct**2 >= len(rows)) >= _COMPARED:
-            break
+            return probe, bool((distinct < len(rows)).any())
         count = min(4 * count, most)
-    copies = core.find_copies(probe, response.measured) if (distinct < len(y)).any() else None
+
+
+def detect_dependence(
+    matrix: Matrix, rows: Integers, response: Response, controls: Floats
+) -> Dependence:
+    if (key := rows.tobytes()) not in matrix.sketches:
+        matrix.sketches.clear()
+        matrix.sketches[key] = _probe(matrix, rows)
+    y, (probe, tied) = response.outcome, matrix.sketches[key]
+    copies = core.find_copies(probe, response.measured) if tied else None
     if copies and copies.in_response:
         first = np.unique(copies.labels, return_index=True)[1]
         if is_series(probe[first], y[first], controls[first]):

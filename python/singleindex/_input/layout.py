@@ -62,6 +62,8 @@ class Layout:
 
     def widths(self, terms: Sequence[int] | Integers) -> list[int]:
         """How many of the terms in a row each variable has."""
+        if not self.wide:
+            return [1] * len(terms)
         return [len(list(run)) for _, run in groupby(self.owners(terms))]
 
     def labels(self, terms: Sequence[int] | Integers) -> Integers:

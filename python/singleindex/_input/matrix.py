@@ -13,10 +13,13 @@ from sklearn.utils.validation import check_array
 from .._errors import NonFiniteColumn
 from .._native import core
 from .._types import ColumnList, Flags, Floats, Integers, Table
+from .calls import Calls
 from .codes import Codes
 from .frames import Arranged, Levels, Mixed
 from .layout import Layout
+from .loci import Loci
 from .options import MAX_COLUMNS, MAX_ROWS, listed, require_room
+from .plink import PlinkFile
 from .tables import Column, as_frame, is_dask
 
 # Anything else is converted to the first.
@@ -29,12 +32,18 @@ _FETCHED_CELLS = 2**24
 
 @dataclass(frozen=True)
 class Matrix:
-    data: Table  # A NumPy array, which may be masked; a CSC matrix; a Dask array; or `Arranged`.
+    # A NumPy array, which may be masked; a CSC matrix; a Dask array; `Calls`; or `Arranged`.
+    data: Table
     names: tuple[str, ...] | None = None
     mapped: bool = False  # Whether it lies in a file.
     categories: dict[int, Column] = field(default_factory=dict)  # They read as labels from 0.
     codes: Codes = field(default_factory=Codes)
+    loci: Loci | None = None
+    # What has been read of it: columns of a Dask array, and the rows' sketch by their positions.
     _fetched: dict[int, Floats] = field(default_factory=dict, repr=False, compare=False)
+    sketches: dict[bytes, tuple[Floats, bool]] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -50,6 +59,7 @@ class Matrix:
 
     def view(self, rows: Integers, response: Floats | None = None) -> core.Columns:
         """The rows ascend. With their response, the view looks for codes."""
+        response = None if isinstance(self.data, Calls) else response
         return self.codes.view(view_columns(self.data, rows), self.categories, response)
 
     def relabelled(self, categories: dict[int, Column]) -> "Matrix":
@@ -186,7 +196,7 @@ def _may_be_infinite(data: Table) -> Flags:
 
 def view_columns(data: Table, rows: Integers) -> core.Columns:
     """Of a matrix, or of its data."""
-    if isinstance(data, Matrix):
+    if isinstance(data, Matrix | Calls):
         return data.view(rows)
     if isinstance(data, Arranged):
         parts = [view_columns(part, rows) for part in data.parts]
@@ -223,6 +233,8 @@ def _check_shape(shape: tuple[int, ...]) -> None:
 
 def read_array(X: Table) -> Table:
     """X as an aligned array or CSC matrix, copied only if the core cannot read it as it is."""
+    if isinstance(X, Calls | PlinkFile):
+        return getattr(X, "calls", X)
     if isinstance(X, np.ma.MaskedArray):
         values = read_array(X.data)
         return values if X.mask is np.ma.nomask else np.ma.MaskedArray(values, X.mask)
@@ -252,6 +264,8 @@ def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
 
 def unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
     """The values and the column names of a frame, an AnnData or an xarray."""
+    if isinstance(X, PlinkFile):
+        return X, tuple(X.snp_names.tolist())
     if (frame := as_frame(X)) is not None:
         return frame, _text_names(frame.columns)
     if hasattr(X, "var_names") and hasattr(X, "isbacked"):
@@ -292,7 +306,7 @@ def _holds_text(X: np.ndarray) -> bool:
 
 
 def read_matrix(X: Table, codes: Codes | None = None) -> Matrix:
-    return read_values(*unwrapped(X), codes, None)
+    return X if isinstance(X, Matrix) else read_values(*unwrapped(X), codes, None)
 
 
 def read_values(
@@ -308,6 +322,9 @@ def read_values(
         )
     _check_shape(getattr(X, "shape", ()))
     matrix = Matrix(X, names, isinstance(X, np.memmap), codes=codes or Codes())
+    if isinstance(X, PlinkFile) and not known and min(X.shape) > 0:
+        data = X.to_dask(X.chunks) if X.chunks else X.calls
+        return replace(matrix, data=data, mapped=True, loci=X.loci)
     if mixed := _mixed(X, known):
         data, categories = mixed.split(read_array, matrix.label, matrix.codes.labels, known)
         return replace(matrix, data=data, categories=categories)

@@ -14,6 +14,7 @@ from .codes import Codes
 from .controls import Controls, learn_controls, require_independent, require_unlike_groups
 from .dependence import Dependence, detect_dependence, mean_filled
 from .fixed_effects import FixedEffects
+from .kinship import Kinship
 from .layout import Category, Layout
 from .matrix import Matrix, read_matrix, refuse_dask
 from .options import one_of
@@ -25,11 +26,15 @@ MIN_ROWS = 3
 
 @dataclass(frozen=True)
 class Given:
-    """The user's own objects, which a cross-validation splitter is shown."""
+    """The arguments of `fit`, as the user passed them."""
 
     X: Table
-    y: ArrayLike
-    groups: ArrayLike | None
+    y: Table
+    sample_weight: ArrayLike | None = None
+    groups: ArrayLike | None = None
+    covariates: Table = None
+    exposure: ArrayLike | None = None
+    kinship: Table = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Survey:
     with_gaps: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     gaps: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # In each of those.
     absorbed: tuple[int, ...] = ()
+    # The columns whose codes depend on the response.
+    suspects: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,9 @@ class Sample:
     loss: Loss = field(default_factory=Loss)
     left_out: int = 0  # Rows with a gap in a control.
     survey: Survey = field(default_factory=Survey)
-    cache: object = None  # The survey's, for passes over the same rows.
+    # The survey's, for passes over the same rows; or a function that opens a shared source.
+    cache: object = None
+    kinship: Kinship | None = None  # Until it has become the dependence.
     completion: Completion | None = None
 
     @staticmethod
@@ -118,9 +127,18 @@ class Sample:
     def _terms(self) -> Matrix:
         return self.matrix.spread(self.layout)
 
+    @cached_property
+    def _taken(self) -> dict[bytes, Floats]:
+        return {}
+
     def take(self, terms: Sequence[int] | Integers) -> Floats:
-        """With NaN for gaps."""
-        return self._terms.take(terms, self.rows)
+        """With NaN for gaps. The stages of a fit ask for the same ones, so the last are kept."""
+        key = np.asarray(terms, dtype=np.intp).tobytes()
+        if (values := self._taken.get(key)) is None:
+            self._taken.clear()
+            values = self._taken[key] = self._terms.take(terms, self.rows)
+            values.flags.writeable = False
+        return values
 
     def filled(self, terms: Sequence[int] | Integers) -> Floats:
         """With the mean for gaps, until the sample is completed."""
@@ -270,12 +288,7 @@ def _check_included(sample: Sample) -> None:
 
 
 def read_sample(
-    X: Table,
-    y: ArrayLike | None,
-    sample_weight: ArrayLike | None = None,
-    groups: ArrayLike | None = None,
-    covariates: Table = None,
-    exposure: ArrayLike | None = None,
+    given: Given,
     *,
     include: ColumnList = None,
     controls: ColumnList = None,
@@ -285,26 +298,20 @@ def read_sample(
     in_memory: tuple[str, str] | None = None,
 ) -> Sample:
     """`in_memory` is the name of a caller that takes no Dask array, and its advice."""
+    X, y, groups, exposure = given.X, given.y, given.groups, given.exposure
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    require_aligned(
-        X=X,
-        y=y,
-        sample_weight=sample_weight,
-        groups=groups,
-        covariates=covariates,
-        exposure=exposure,
-    )
+    require_aligned(**vars(given))
     matrix = read_matrix(X, Codes.read(missing_values))
     if in_memory:
         refuse_dask(matrix, *in_memory)
     length = matrix.shape[0]
-    weights = read_weights(sample_weight, length)
+    weights = read_weights(given.sample_weight, length)
     rows = np.flatnonzero(weights)
     loss = loss or Loss()
     response = read_response(y, exposure, loss, matrix.codes, length, rows)
     columns = matrix.positions("controls", controls)
-    terms, inputs, kept = learn_controls(matrix, columns, covariates, rows, response.measured)
+    terms, inputs, kept = learn_controls(matrix, columns, given.covariates, rows, response.measured)
     if left_out := len(rows) - len(kept):
         rows = rows[kept]
         response = read_response(y, exposure, loss, matrix.codes, length, rows)
@@ -322,6 +329,13 @@ def read_sample(
         # A hazard ratio for each of many levels would bias all the others.
         response = replace(response, strata=max(levels.T, key=np.max).astype(np.float64))
     included = matrix.positions("include", include)
+    kinship = None
+    if given.kinship is not None:
+        if groups is not None or cov_type not in ("auto", "robust"):
+            raise ValueError(
+                "kinship says how rows depend on each other; leave out groups and cov_type."
+            )
+        kinship, cov_type = Kinship.read(given.kinship, length, len(rows)), "robust"
     dependence = _declared_dependence(cov_type, groups, length, rows) or detect_dependence(
         matrix, rows, response, np.hstack([design, levels])
     )
@@ -343,6 +357,7 @@ def read_sample(
         dependence,
         loss,
         left_out,
+        kinship=kinship,
     )
     _check_included(sample)
     return sample

@@ -74,6 +74,16 @@ class Gappy:
         return np.array(Items(Nullable(Scalar(float))).read(plain, where), dtype=np.float64)
 
 
+class Texts:
+    """An array of strings."""
+
+    def write(self, value: Any) -> object:
+        return value.tolist()
+
+    def read(self, plain: object, where: str) -> Any:
+        return np.array(Items(Scalar(str)).read(plain, where), dtype=object)
+
+
 @dataclass(frozen=True)
 class Nullable:
     codec: Codec

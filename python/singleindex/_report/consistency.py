@@ -155,6 +155,26 @@ def _check_paths(result: Result) -> None:
         require(all(0 <= k < terms for k in sieve.positions), "a term lies outside the basis")
 
 
+def _check_credible(result: Result) -> None:
+    credible, loci, reported = result.findings.credible, result.loci, result.model.variables
+    if credible:
+        edges = [-1, *credible.columns, result.model.n_features]
+        require((np.diff(edges) > 0).all(), "the inclusion probabilities are out of order")
+        _same_length("the inclusion probabilities", len(credible.columns), credible.probabilities)
+        require([own.selected for own in credible.sets] == reported, "a variable has no set")
+        for own in credible.sets:
+            _same_length("a credible set's arrays", len(own.columns), own.shares)
+            inside = own.selected in own.columns and np.isin(own.columns, credible.columns).all()
+            require(inside, "a credible set has the wrong columns")
+        reported = credible.columns.tolist()
+    if loci:
+        _same_length(
+            "the loci's arrays", len(loci.columns), loci.chromosomes, loci.positions, loci.alleles
+        )
+        known = (np.diff(loci.columns) > 0).all() and np.isin(reported, loci.columns).all()
+        require(known, "a column has no locus")
+
+
 def check_consistent(result: Result) -> None:
     for other in result.other_classes:
         check_consistent(other)
@@ -162,6 +182,7 @@ def check_consistent(result: Result) -> None:
     model, findings = result.model, result.findings
     _check_model(model)
     _check_paths(result)
+    _check_credible(result)
     columns = [*model.controls.columns, *findings.leftover, *result.absorbed]
     columns += [code.first for code in result.gaps.codes]
     require(

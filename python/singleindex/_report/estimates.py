@@ -8,6 +8,9 @@ import numpy as np
 from .._fitted.contrasts import estimates
 from .._fitted.index import Index
 from .._fitted.model import Errors, FittedModel
+from .._fitted.result import Result
+from .._inference.credible import COVERAGE
+from .._input.layout import column_name
 from .._types import Floats, Integers, Names
 from .names import entry_names, format_cell, index_text, printable
 
@@ -78,7 +81,8 @@ def _strongest_first(model: FittedModel, terms: Integers, squares: Floats) -> In
 
 
 class Estimates:
-    def __init__(self, model: FittedModel, names: Names, alpha: float) -> None:
+    def __init__(self, result: Result, names: Names, alpha: float) -> None:
+        model, self._credible, self._loci = result.model, result.findings.credible, result.loci
         self._model, self._names, self._alpha, inference = model, names, alpha, model.inference
 
         def columns(values: Floats, kind: str) -> dict[str, Floats]:
@@ -131,6 +135,40 @@ class Estimates:
             rows.append([f"({len(model.indices) - most} more)", "", "", ""])
         return [["Indices", "variables", "link df", "share"], *rows]
 
+    def _sets(self, most: int) -> list[list[str]]:
+        """Unless each variable is the whole of its set, and lies nowhere."""
+        credible, loci = self._credible, self._loci
+        if not credible or not (loci or any(len(own.columns) > 1 for own in credible.sets)):
+            return []
+        sets = {own.selected: own for own in credible.sets}
+        rows = [[f"{COVERAGE:.0%} credible sets", "columns", "inclusion"]]
+        for j in self._model.layout.variables(self._model.support[self._order])[:most]:
+            place = f" ({loci.at(sets[j].columns).span()})" if loci else ""
+            chance = credible.probabilities[credible.columns.searchsorted(j)]
+            rows.append(
+                [column_name(self._names, j) + place, str(len(sets[j].columns)), f"{chance:.3f}"]
+            )
+        return rows
+
+    def _by_variable(self) -> dict[str, object]:
+        """The frame's columns that are the same for all levels of a category."""
+        owners = self._model.layout.owners(self._model.support[self._order])
+        columns: dict[str, object] = {}
+        if credible := self._credible:
+            sets = {own.selected: own.columns for own in credible.sets}
+            columns["inclusion"] = credible.probabilities[credible.columns.searchsorted(owners)]
+            columns["credible_set"] = [
+                " ".join(column_name(self._names, k) for k in sets[j]) for j in owners
+            ]
+        if self._loci:
+            own = self._loci.at(owners)
+            columns |= {
+                "chromosome": own.chromosomes,
+                "position": own.positions,
+                "allele": own.alleles,
+            }
+        return columns
+
     def cells(self, most: int) -> list[list[list[str]]]:
         """Each table's heading and its first rows."""
         common = {
@@ -146,6 +184,7 @@ class Estimates:
             self._controls.cells(tested, most),
             self._ratios.cells(common | {"coef": "ratio"}, most),
         ]
+        tables.append(self._sets(most))
         several = len(self._indices) > 1
         if several:
             tables.append(self._overview(most))
@@ -175,7 +214,9 @@ class Estimates:
             "effect" if key == "coef" else f"effect_{key}": own
             for key, own in self._effects.columns.items()
         }
-        frame = framed(self._effects.names, columns | effects, "index")
+        frame = framed(self._effects.names, columns | effects, "index").assign(
+            **self._by_variable()
+        )
         if self._controls.names:
             frame = pd.concat(
                 [frame, framed(self._controls.names, self._controls.columns, "control")]

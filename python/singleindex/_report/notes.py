@@ -8,6 +8,7 @@ import numpy as np
 
 from .._fitted.intervals import NO_STANDARD_ERRORS
 from .._fitted.result import Result
+from .._inference.credible import Credible
 from .._inference.findings import STAND_IN_CORRELATION
 from .._input.layout import column_name
 from .._types import Names
@@ -57,6 +58,19 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     if len(notes) > most:
         notes[most:] = [f"{len(notes) - most} more variables have stand-ins; see stand_ins_."]
     return notes
+
+
+def _set_notes(credible: Credible, label: Callable[[int], str]) -> list[str]:
+    notes = [
+        f"The credible set of {label(own.selected)}: "
+        + _listed(
+            [f"{label(j)} ({share:.2f})" for j, share in zip(own.columns, own.shares, strict=True)]
+        )
+        + "."
+        for own in credible.sets
+        if len(own.columns) > 1
+    ]
+    return notes[:_MOST_NOTES]
 
 
 def _error_notes(result: Result, names: Names) -> list[str]:
@@ -207,7 +221,11 @@ def _notes(result: Result, names: Names, several: bool) -> list[str]:
             "for the columns themselves."
         )
     notes += _category_notes(result, names)
-    notes += _stand_in_notes(result, label)
+    notes += (
+        _set_notes(findings.credible, label)
+        if findings.credible
+        else _stand_in_notes(result, label)
+    )
     if findings.leftover:
         columns = _listed([label(j) for j in findings.leftover])
         kind = "Classifier" if model.loss == "log_loss" else "Regressor"
@@ -216,6 +234,11 @@ def _notes(result: Result, names: Names, several: bool) -> list[str]:
             if several
             else f"One index is not enough: the residuals still depend on {columns}."
             + f" MultiIndex{kind} fits several." * model.traits.separable
+        )
+    if findings.background is not None:
+        notes.append(
+            "Selection and errors allow for a polygenic background, which R-squared and "
+            "predictions leave out."
         )
     if result.detected:
         notes.append(_DETECTED[result.detected])

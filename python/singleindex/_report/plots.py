@@ -61,7 +61,7 @@ def _new_axes(count: int) -> "NDArray[Any]":
     return axes
 
 
-def _axes(ax: "Axes | None") -> "Axes":
+def axes_or_new(ax: "Axes | None") -> "Axes":
     return _new_axes(1)[0] if ax is None else ax
 
 
@@ -155,7 +155,7 @@ def plot_coefs(all_panels: list[Panel], alpha: float, given: Any) -> Any:
 def plot_search(
     path: SearchPath, support: Integers, label: Callable[[int], str], ax: "Axes | None"
 ) -> "Axes":
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     steps = np.arange(len(path.column))
     kept = path.added & np.isin(path.column, support)
     ax.plot(steps, path.criterion, "o-", color="0.6", markerfacecolor="white", label="Search")
@@ -177,7 +177,7 @@ def plot_search(
 
 
 def plot_penalty(path: PenaltyPath, ax: "Axes | None") -> "Axes":
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     for k, degree in enumerate(path.degrees):
         kind = "Ridge, degree" if k >= len(path.degrees) - path.ridge_curves else "Degree"
         ax.plot(path.alphas[k], path.values[k], label=f"{kind} {degree}")

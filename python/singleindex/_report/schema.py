@@ -19,11 +19,13 @@ from .._fitted.model import (
 )
 from .._fitted.result import Code, GapCounts, Member, Result, SieveTerms, WildCell
 from .._fitted.rows import Gaps, LevelEffects
+from .._inference.credible import Credible, CredibleSet
 from .._inference.double_selection import Confounders
 from .._inference.findings import Findings, StandIn
 from .._input.codes import Codes
 from .._input.controls import Controls, Covariate
 from .._input.layout import Category
+from .._input.loci import Loci
 from .._input.logarithm import Logarithm
 from .._selection.penalized import PenaltyPath
 from .._selection.search import SearchPath
@@ -39,6 +41,7 @@ from .codecs import (
     Record,
     Renamed,
     Scalar,
+    Texts,
 )
 
 FORMAT = 2
@@ -61,7 +64,9 @@ _ERRORS = Record(
 )
 _INFERENCE = Record(
     Inference,
-    cov_type=Choice(("robust", "classical", "cluster", "two_way", "hac", "driscoll_kraay")),
+    cov_type=Choice(
+        ("robust", "classical", "cluster", "two_way", "hac", "driscoll_kraay", "kinship")
+    ),
     degrees_of_freedom=_NUMBER,
     coef_stderr=Gappy(),
     std_coef_stderr=Gappy(),
@@ -183,6 +188,24 @@ _FINDINGS = Record(
     single_index_pvalue=Nullable(_NUMBER),
     linearity_pvalue=Nullable(_NUMBER),
     confounders=Record(Confounders, columns=Items(_INTEGER), dense_controls=Items(_INTEGER)),
+    credible=Optional(
+        Nullable(
+            Record(
+                Credible,
+                sets=Items(
+                    Record(
+                        CredibleSet,
+                        selected=_INTEGER,
+                        columns=Items(_INTEGER),
+                        shares=Items(_NUMBER),
+                    )
+                ),
+                columns=_INTEGERS,
+                probabilities=_NUMBERS,
+            )
+        )
+    ),
+    background=Optional(Nullable(_NUMBER)),
 )
 _SEARCH_PATH = Record(
     SearchPath,
@@ -235,6 +258,13 @@ _OF_ONE_CLASS = Record(
     ),
     absorbed=Optional(Items(_INTEGER)),
     averaged=Optional(Items(Record(Member, name=_TEXT, weight=_NUMBER))),
+    loci=Optional(
+        Nullable(
+            Record(
+                Loci, columns=_INTEGERS, chromosomes=Texts(), positions=_INTEGERS, alleles=Texts()
+            )
+        )
+    ),
 )
 
 RESULT = _OF_ONE_CLASS.extended(

@@ -26,6 +26,7 @@ _COV_TYPES = {
     "two_way": "clustered two ways",
     "hac": "HAC",
     "driscoll_kraay": "Driscoll-Kraay",
+    "kinship": "mixed model",
 }
 
 
@@ -44,7 +45,7 @@ class Summary:
         self._title, self._facts = title, _facts(result)
         results = result.by_class
         self._labels = list(classes) if classes is not None and result.other_classes else []
-        self._estimates = [Estimates(own.model, names, alpha) for own in results]
+        self._estimates = [Estimates(own, names, alpha) for own in results]
         self.notes = notes_on(
             result, names, list(map(str, self._labels)), title.startswith("Multi")
         )
@@ -69,7 +70,9 @@ class Summary:
         is `coef` over `std_err`. `p_value` is the one that the summary prints. The columns that
         start with `effect` describe a variable's average effect, and those with `ratio` its odds,
         rate or hazard ratio. Several indices have a column each, `index_0` and so on, in place of
-        `coef`. With over two classes, the rows are labelled by class and variable.
+        `coef`. `inclusion` is its inclusion probability, and `credible_set` the names in its set.
+        SNPs have a `chromosome`, a `position` and an `allele`. With over two classes, the rows are
+        labelled by class and variable.
         """
         import pandas as pd
 
@@ -139,6 +142,8 @@ def _facts(result: Result) -> list[tuple[str, str]]:
         facts.append(
             ("Loss", model.loss + f", {model.level:g}" * (model.traits.mean_name == "Quantile"))
         )
+    if findings.background is not None:
+        facts.append(("Background's share", f"{findings.background:.3f}"))
     tests = {
         "Linearity, p-value": findings.linearity_pvalue,
         "One index, p-value": findings.single_index_pvalue,

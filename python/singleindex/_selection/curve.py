@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from .._input.logarithm import Logarithms, transformed
 from .._native import core
-from .._types import Floats, Integers
+from .._types import Flags, Floats, Integers
 from .fit import WorkingFit
 
 # A shrunken fit follows a column for so many times its range beyond the rows that it has seen: if
@@ -40,6 +41,11 @@ class Part:
     centers: Floats
     link: core.Link
     logs: Logarithms = field(default_factory=dict)
+
+    @cached_property
+    def plain(self) -> Flags:
+        """The terms that enter as they are."""
+        return np.array([term not in self.logs for term in self.terms.tolist()], dtype=bool)
 
     def index(self, x: Floats) -> Floats:
         """From its terms, without gaps."""
@@ -86,8 +92,10 @@ class Curve:
             shrunken=True,
         )
 
-    @property
+    @cached_property
     def support(self) -> Integers:
+        if len(self.parts) == 1:
+            return self.parts[0].terms
         return np.unique(np.concatenate([part.terms for part in self.parts]))
 
     def shares(self, ranges: Floats) -> Floats:

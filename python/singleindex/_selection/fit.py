@@ -105,11 +105,13 @@ class WorkingFit:
     @cached_property
     def positions(self) -> list[Integers]:
         """Of each index's terms in the support."""
+        if not self.structure.members:
+            return [np.arange(len(self.support))]
         ends = np.cumsum(self.layout.widths(self.support), dtype=np.intp)
         spans = np.split(np.arange(len(self.support)), ends)
         return [
             np.concatenate([spans[-1], *(spans[j] for j in members)])
-            for members in self.structure.members or [tuple(range(len(ends)))]
+            for members in self.structure.members
         ]
 
     @cached_property
@@ -127,7 +129,7 @@ class WorkingFit:
         slopes = np.array([own.slope for own in self.indices])
         return np.repeat(slopes, list(map(len, self.positions)), axis=0).T
 
-    @property
+    @cached_property
     def moves(self) -> Floats:
         """The predictor's derivatives in theta."""
         return self.index_slopes * self.x.values[:, self.entries]
@@ -140,7 +142,7 @@ class WorkingFit:
     @property
     def gaps(self) -> Flags | None:
         """The cells of x that were filled."""
-        return self.completion and self.completion.gaps_in(self.support)
+        return self.completion.gaps_in(self.support) if self.completion else None
 
     @cached_property
     def curvature(self) -> Floats:
@@ -151,8 +153,14 @@ class WorkingFit:
         return self.problem.weights * (self.expected if trusting else self.derivatives).curvature
 
     def within(self, columns: Floats) -> Floats:
-        """Less what the fixed effects would fit of them."""
-        return self.problem.fixed_effects.within(columns, self.curvature)
+        """Less what the fixed effects would fit of them, and whitened if the fit was."""
+        columns = self.problem.fixed_effects.within(columns, self.curvature)
+        background = self.problem.dependence.background
+        return (
+            background.whitened(columns, self.curvature)
+            if background and self.problem.generalized
+            else columns
+        )
 
     @property
     def degree(self) -> int:
@@ -227,8 +235,8 @@ def rough_fit(
     options = core.RefineOptions(
         highest_degree=highest_degree(len(sample.y)), start_degree=start_degree
     )
-    native = problem.native(problem.family.resistant(), _ROUGH_TOLERANCE)
-    gaps = sample.completion and sample.completion.gaps_in(support)
+    native = problem.native(problem.family.resistant(), _ROUGH_TOLERANCE, whitens=False)
+    gaps = sample.completion.gaps_in(support) if sample.completion else None
     found = core.refine(native, x.values, theta, options, widths, own.members, gaps)
     return WorkingFit.of(sample, problem, support, x, found, own)
 

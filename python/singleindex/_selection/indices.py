@@ -46,4 +46,5 @@ def select_indices(
     theta = np.concatenate([own.theta[np.argsort(layout.terms(own.columns))] for own in indices])
     degree = max(len(own.link.coefs) for own in indices) - 1
     fit = rough_fit(sample, first.fit.problem, layout.terms(columns), theta, degree, structure)
-    return Selection(fit, replace(path, stop_reason="max_features") if found.capped else path)
+    path = replace(path, stop_reason="max_features") if found.capped else path
+    return Selection(fit, path, first.runners_up)

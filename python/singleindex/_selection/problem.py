@@ -93,10 +93,24 @@ class Problem:
     def family(self) -> core.Family:
         return self._family(self.y, self.weights, self.response)
 
-    def native(self, family: core.Family | None = None, tolerance: float = 1e-9) -> core.Problem:
+    @property
+    def generalized(self) -> bool:
+        """Whether fits are by generalised least squares. No other loss has that likelihood."""
+        return self.dependence.background is not None and self.loss == Loss(level=self.loss.level)
+
+    def native(
+        self, family: core.Family | None = None, tolerance: float = 1e-9, whitens: bool = True
+    ) -> core.Problem:
         """`family` replaces the problem's own; `tolerance` is in units of chi-squared."""
         rows, absorbed = self.dependence.native(), self.fixed_effects.native
-        return core.Problem(family or self.family, self.controls.values, rows, tolerance, absorbed)
+        return core.Problem(
+            family or self.family,
+            self.controls.values,
+            rows,
+            tolerance,
+            absorbed,
+            whitens and self.generalized,
+        )
 
     def with_response(self, y: Floats) -> "Problem":
         """The same rows and controls, for least squares on another response."""

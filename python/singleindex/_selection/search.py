@@ -1,12 +1,11 @@
-"""Runs the core's two searches."""
+"""Runs the core's search for one index."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import log
 
 import numpy as np
 
-from .._columns.source import Runner, quadratic_gains
-from .._input.layout import Layout
+from .._columns.source import Runner
 from .._input.sample import Sample, effective_size
 from .._native import core
 from .._types import Flags, Floats, Integers
@@ -14,8 +13,6 @@ from .fit import WorkingFit, scaled_columns
 from .problem import Problem
 from .settings import SearchSettings
 
-# The tensor screen needs this many ranks: a handful would line up with some column by chance.
-_FEWEST_RANKS = 10
 # So many rows, in so many units, show a strong signal and the shape of its link.
 _PILOT_ROWS = 1500
 _PILOT_UNITS = 50
@@ -63,17 +60,12 @@ class SearchPath:
 class Selection:
     fit: WorkingFit  # Under the resistant loss, with a link as flexible as the data ask for.
     path: SearchPath
+    runners_up: list[int]  # The columns that came nearest to entering.
 
 
-@dataclass(frozen=True)
-class Screened:
-    terms: list[int]
-    support: list[int]  # Their columns.
-    path: SearchPath
-    scores: Floats
-
-
-def _path(found: core.ScreenResult, proposer: str, problem: Problem, ranks: bool) -> SearchPath:
+def search_path(
+    found: core.ScreenResult, proposer: str, problem: Problem, ranks: bool
+) -> SearchPath:
     """In the units of y, if that was searched."""
     steps, scale = found.path, 1.0 if ranks else problem.y_scale
     with np.errstate(over="ignore"):
@@ -125,8 +117,10 @@ def _from_pilot(
     result = core.confirm(source, problem.native(), how, columns, fit.theta, fit.degree)
     if result.stop.name != "decisive":
         return None
-    path = _path(result, found.path.proposer, problem, settings.ranks)
-    return Selection(searched_fit(sample, problem, result.support, result.fit), path)
+    path = search_path(result, found.path.proposer, problem, settings.ranks)
+    return Selection(
+        searched_fit(sample, problem, result.support, result.fit), path, result.runners_up
+    )
 
 
 def select(
@@ -145,53 +139,12 @@ def select(
         runner
         and tall
         and not sample.matrix.is_dask
+        and not sample.dependence.background
         and (selection := _from_pilot(sample, problem, source, runner, settings))
     ):
         return selection
     found = core.index_search(source, problem.native(), settings.native(sample))
-    path = _path(found, found.proposer, problem, settings.ranks)
-    return Selection(searched_fit(sample, problem, found.support, found.fit), path)
-
-
-def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Screened:
-    """Either search, as a screen. The paper's sees the columns exactly as they are."""
-    by_index, sample = settings.basis == "index", sample.without_copies()
-    layout, spread, problem = sample.layout, sample.spread(), Problem.of(sample)
-    source = runner.open(spread, winsorize=by_index)
-    ranks = settings.ranks and (by_index or len(sample.y) >= _FEWEST_RANKS)
-    searched = problem
-    if ranks:
-        searched = problem.with_response(core.normal_scores(problem.y, problem.weights))
-    units = 1.0 if ranks else min(problem.y_scale, 1e150) ** 2
-    if by_index:
-        scores = units * quadratic_gains(source, searched.y, searched.weights)
-        source = source if spread is sample else runner.open(sample, winsorize=True)
-        selection = select(sample, problem, source, settings)
-        return _screened(layout, selection.fit.support, selection.path, scores)
-
-    # Ranks make the noise normal unless they tie.
-    calibrated = sample.dependence.independent and not (ranks and _has_ties(sample.y))
-    options = core.TensorScreenOptions(
-        penalty=settings.penalty(sample),
-        patience=settings.patience,
-        max_features=settings.most_features(spread),
-        include=spread.include,
-        degree=settings.degree or 2,
-        critical_value=0 if calibrated else settings.critical_value(sample),
+    path = search_path(found, found.proposer, problem, settings.ranks)
+    return Selection(
+        searched_fit(sample, problem, found.support, found.fit), path, found.runners_up
     )
-    found = core.tensor_screen(source, searched.native(), options)
-    path = _path(found, "forward", problem, ranks)
-    path = replace(path, column=layout.owners(path.column))
-    return _screened(layout, found.support, path, units * found.first_gains)
-
-
-def _screened(layout: Layout, terms: list[int], path: SearchPath, scores: Floats) -> Screened:
-    """A category has the score of its best level."""
-    if layout.wide:
-        firsts = layout.owners(np.arange(layout.size)).searchsorted(np.arange(layout.columns))
-        scores = np.maximum.reduceat(scores, firsts)
-    return Screened(terms, layout.variables(terms), path, scores)
-
-
-def _has_ties(values: Floats) -> bool:
-    return len(np.unique(values)) < len(values)
