@@ -24,10 +24,7 @@ from .harness import alternate, heading, load, percent, replicate, row, run
 
 LINKS = {"z": lambda z: z, "exp 0.7z": lambda z: np.exp(0.7 * z), "z²": np.square}
 MAPPING_CELLS = [
-    ("z", 0.05),
-    ("z", 0.1),
-    ("z", 0.2),
-    ("z", 0.3),
+    ("z", (0.05, 0.1, 0.2, 0.3)),
     ("exp 0.7z", 0.2),
     ("z²", 0.1),
     ("z²", 0.3),
@@ -132,11 +129,11 @@ def growth(arguments: Namespace) -> None:
             row(f"{d:,}", f"{seconds:.2f} s", f"{memory:.0f} MB")
 
 
-def _mapping_data(link: str, share: float, rng: Rng) -> tuple[Any, Any]:
+def _mapping_data(link: str, shares: Any, rng: Rng) -> tuple[Any, Any]:
     X = load("n3")[0]
     causal = rng.choice(X.shape[1], rng.integers(1, 4), replace=False)
     z = stats.zscore(stats.zscore(X[:, causal]) @ rng.choice([-1, 1], len(causal)))
-    return _with_noise(rng, LINKS[link](z), share), causal
+    return _with_noise(rng, LINKS[link](z), rng.choice(np.ravel(shares))), causal
 
 
 def _susie(responses: list[Any]) -> list[list[list[int]]]:
@@ -166,7 +163,7 @@ def _quality(sets: list[list[Any]], truths: list[Any]) -> str:
 
 
 def fine_mapping(arguments: Namespace) -> None:
-    X, count = load("n3")[0], max(2, round(100 * arguments.share))
+    X, count = load("n3")[0], max(2, round(150 * arguments.share))
     heading("Link", "Variance explained", "Ours", "susieR")
     chances, causal = [], []
     for k, cell in enumerate(MAPPING_CELLS):
@@ -174,7 +171,7 @@ def fine_mapping(arguments: Namespace) -> None:
         responses, truths = zip(*(_mapping_data(*cell, rng) for _ in range(count)), strict=True)
         models = fit_many(SingleIndexRegressor(), X, np.transpose(responses))
         theirs = _quality(_susie(responses), truths)
-        row(cell[0], f"{cell[1]:.0%}", _quality([m.credible_sets_ for m in models], truths), theirs)
+        row(cell[0], ", ".join(f"{share:.0%}" for share in np.ravel(cell[1])), _quality([m.credible_sets_ for m in models], truths), theirs)
         chances += [model.inclusion_probabilities_ for model in models]
         causal += [np.isin(np.arange(X.shape[1]), own) for own in truths]
     print()

@@ -1,5 +1,8 @@
 """One adapter for each method that selects variables: (X, y) to the selected columns."""
 
+import os
+import subprocess
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -42,6 +45,29 @@ def skglm_path(X: Any, y: Any, alphas: Any, tol: float) -> Any:
     solver = AndersonCD(tol=tol, fit_intercept=False)
     datafit, penalty = compiled_clone(Quadratic()), compiled_clone(SCAD(alphas[0], 3.7))
     return solver.path(X, y, datafit, penalty, alphas)[1].T
+
+
+ADELIE = """
+import sys, time, adelie, numpy as np
+X, y, alphas = np.load(sys.argv[1]).values()
+times = []
+for _ in range(3):
+    start = time.perf_counter()
+    fit = adelie.grpnet(
+        X, adelie.glm.gaussian(y), lmda_path=alphas, early_exit=False, progress_bar=False
+    )
+    times.append(time.perf_counter() - start)
+np.savez(sys.argv[1], np.median(times), fit.betas.toarray())
+"""
+
+
+def adelie_path(X: Any, y: Any, alphas: Any) -> tuple[float, Any]:
+    """The seconds and the coefficients. It needs NumPy 1: SINGLEINDEX_ADELIE names its Python."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(file := f"{folder}/data.npz", X, y, alphas)
+        subprocess.run([os.environ["SINGLEINDEX_ADELIE"], "-I", "-c", ADELIE, file], check=True)
+        seconds, coefs = np.load(file).values()
+    return float(seconds), coefs
 
 
 def skglm_scad(X: Any, y: Any) -> Any:

@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
-from sklearn.linear_model import LassoCV
+from scipy import sparse, special, stats
+from sklearn.linear_model import LassoCV, LinearRegression, lasso_path
+from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
 from singleindex import (
@@ -19,8 +20,9 @@ from singleindex import (
 )
 
 from . import peers
-from .designs import COLUMNS, base_case
+from .designs import COLUMNS, base_case, noisy, sparse_index
 from .harness import alternate, heading, load, overlap, row, run
+from .tables import TWELVE, encoded, table
 
 ROUNDS = 7
 
@@ -29,7 +31,7 @@ def _times(ours: float, theirs: float) -> list[str]:
     return [
         f"{1000 * ours:.3g} ms" if ours < 1 else f"{ours:.2f} s",
         f"{1000 * theirs:.3g} ms" if theirs < 1 else f"{theirs:.2f} s",
-        f"{theirs / ours:.1f}",
+        f"{theirs / ours:.{1 + (theirs < ours)}f}",
     ]
 
 
@@ -37,31 +39,88 @@ def _found(selected: Any, coef: Any) -> str:
     return "{} + {}".format(*overlap(selected, coef)[1:])
 
 
+def _sample(rng: Any, n: int, d: int, signal: str, size: int = 8) -> tuple[Any, Any, Any]:
+    if "noise" in signal:
+        X = COLUMNS["AR(0.5)"](rng, n, d)
+        return X, rng.lognormal(size=n) if "log" in signal else rng.normal(size=n), np.zeros(d)
+    curve, _, share = signal.partition(", R² ")
+    return base_case(rng, curve, size, n, d, np.sqrt(1 / float(share) - 1) if share else 0.2)
+
+
 def search(arguments: Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
-    heading(
-        "n", "Link", "Order", "Ours", "abess", "Ratio", "Ours, true + false", "abess, true + false"
-    )
-    for n in (1000, 400):
-        for curve in ("logistic(2z)", "z + z²", "pure noise"):
-            X, y, coef = base_case(rng, "z" if curve == "pure noise" else curve, 8, n, 20_000)
-            if curve == "pure noise":
-                y, coef = rng.standard_normal(n), 0 * coef
-            for order in "CF":
-                X = np.asarray(X, order=order)
-                calls = (
-                    partial(SingleIndexRegressor(n_jobs=1).fit, X, y),
-                    partial(peers.abess_on_y, X, y),
-                )
-                times, (model, theirs) = alternate(calls, ROUNDS)
-                row(
-                    n,
-                    curve,
-                    order,
-                    *_times(*times),
-                    _found(model.support_, coef),
-                    _found(theirs, coef),
-                )
+    heading("n × d", "Signal", "Ours", "abess", "Ratio", "Ours, true + false", "abess")
+    wide = "logistic(2z)", "z + z²", "z, R² 0.4", "z, R² 0.2", "normal noise", "log-normal noise"
+    cases = [(1000, 20_000, signal, 8) for signal in wide]
+    cases += [(200, 1000, "normal noise", 0), (400, 2000, "log-normal noise", 0), (400, 10, "logistic(2z)", 4)]
+    for n, d, signal, size in cases:
+        X, y, coef = _sample(rng, n, d, signal, size)
+        calls = partial(SingleIndexRegressor(n_jobs=1).fit, X, y), partial(peers.abess_on_y, X, y)
+        times, (model, theirs) = alternate(calls, 3 if d > 2000 else 21)
+        row(f"{n} × {d:,}", signal, *_times(*times), _found(model.support_, coef), _found(theirs, coef))
+
+
+def tall_and_sparse(arguments: Namespace) -> None:
+    rng, fit = np.random.default_rng(arguments.seed), SingleIndexRegressor(n_jobs=1).fit
+    X, y, _ = base_case(rng, "logistic(2z)", 10, 100_000, 50)
+    S = sparse.random(5000, 20_000, 0.004, "csc", random_state=rng, data_rvs=rng.standard_normal)
+    s = noisy(rng, S @ sparse_index(rng, 20_000, 8), 0.5)
+    theirs = partial(lasso_path, S, s, eps=0.05)
+    pairs = {
+        ("Default fit, 100,000 × 50", "numpy.linalg.lstsq"): (partial(fit, X, y), partial(np.linalg.lstsq, X, y)),
+        ("Default fit, sparse 5000 × 20,000", "lasso_path"): (partial(fit, S, s), theirs),
+        ("Lasso path on that matrix", "lasso_path"): (
+            partial(penalized_path, S, s, penalty="lasso", alpha_min_ratio=0.05, standardize=False, n_jobs=1),
+            theirs,
+        ),
+    }
+    heading("Work", "Peer", "Ours", "Theirs", "Ratio")
+    for names, calls in pairs.items():
+        row(*names, *_times(*alternate(calls, 3)[0]))
+
+
+def _lasso_violation(X: Any, y: Any, alphas: Any, coefs: Any) -> float:
+    pulls, level = (y - coefs @ X.T) @ X / len(y), alphas[:, None]
+    return np.where(coefs != 0, np.abs(pulls - np.sign(coefs) * level), np.abs(pulls) - level).max()
+
+
+def lasso_beside_adelie(arguments: Namespace) -> None:
+    rng = np.random.default_rng(arguments.seed)
+    heading("n × d", "Down to", "Ours", "adelie", "Ratio", "Violation, ours", "adelie")
+    for n, d, lowest in (1000, 20_000, 0.01), (20_000, 500, 0.001):
+        X = np.asfortranarray(stats.zscore(COLUMNS["AR(0.5)"](rng, n, d)))
+        y = stats.zscore(noisy(rng, X @ sparse_index(rng, d, 10), 0.3))
+        alphas = np.abs(X.T @ y).max() / n * np.geomspace(1, lowest, 100)
+        seconds, coefs = peers.adelie_path(X, y, alphas)
+        violation = _lasso_violation(X, y, alphas, coefs)
+        call = partial(penalized_path, X, y, penalty="lasso", alphas=alphas, tol=violation, n_jobs=1)
+        (ours,), (path,) = alternate([call], 3)
+        row(f"{n:,} × {d:,}", lowest, *_times(ours, seconds), f"{_lasso_violation(X, y, alphas, path.coefs):.0e}", f"{violation:.0e}")
+
+
+def predict(arguments: Namespace) -> None:
+    import pandas as pd
+    import polars as pl
+
+    X, y, _ = base_case(np.random.default_rng(arguments.seed), "z + z²", 8, 1000, 20_000)
+    names = [f"gene{j}" for j in range(X.shape[1])]
+    heading("1000 × 20,000", "Ours", "LinearRegression", "Ratio")
+    for name, frame in ("pandas", pd.DataFrame(X, columns=names)), ("Polars", pl.DataFrame(X, names, orient="row")):
+        models = SingleIndexRegressor().fit(frame, y), LinearRegression().fit(frame[:20], y[:20])
+        row(name, *_times(*alternate([partial(model.predict, frame) for model in models], ROUNDS)[0]))
+
+
+def twelve_tables(arguments: Namespace) -> None:
+    heading("Table", "SingleIndexRegressorCV", "LassoCV", "Ratio")
+    total = np.zeros(2)
+    for spec in TWELVE:
+        X, y = table(*spec)
+        numbers = stats.zscore(encoded(FunctionTransformer()).fit_transform(X))
+        calls = partial(SingleIndexRegressorCV(n_jobs=1).fit, X, y), partial(LassoCV().fit, np.nan_to_num(numbers), y)
+        times = alternate(calls, 1)[0]
+        total += times
+        row(spec[1], *_times(*times))
+    row("All", *_times(*total))
 
 
 def controls(arguments: Namespace) -> None:
@@ -74,23 +133,6 @@ def controls(arguments: Namespace) -> None:
         fit = SingleIndexRegressor(n_jobs=1).fit
         calls = partial(fit, X, y), partial(fit, X, y + 0.2 * W.sum(axis=1), covariates=W)
         row(n, d, *_times(*alternate(calls, ROUNDS)[0]))
-
-
-def small(arguments: Namespace) -> None:
-    rng = np.random.default_rng(arguments.seed)
-    heading("Link", "Ours", "LassoCV", "Ratio", "Ours, true + false", "LassoCV, true + false")
-    for curve in ("logistic(2z)", "z + z²"):
-        for size in (4, 8):
-            X, y, coef = base_case(rng, curve, size, d=10)
-            calls = [
-                partial(model.fit, X, y) for model in (SingleIndexRegressor(n_jobs=1), LassoCV())
-            ]
-            times, models = alternate(calls, 31)
-            row(
-                f"{curve}, {size} variables",
-                *_times(*times),
-                *(_found(np.flatnonzero(m.coef_), coef) for m in models),
-            )
 
 
 def _eight_steps(X: Any, y: Any, threads: int) -> Any:
@@ -191,6 +233,6 @@ def cross_validated(arguments: Namespace) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = search, controls, small, tensor_screen, scad_path, basis, cross_validated
+    parts = search, tall_and_sparse, controls, predict, tensor_screen, lasso_beside_adelie, twelve_tables, scad_path, basis, cross_validated
     with threadpool_limits(1):
         run(__doc__, {part.__name__: part for part in parts})

@@ -56,6 +56,8 @@ struct BlockOptions {
   // are among the excluded.
   std::map<Index, Index> levels = {};
   SharedEffects absorbed = nullptr;
+  // Set once a search has seen it. Copies of these options share it, for further searches.
+  std::shared_ptr<std::atomic<bool>> lacks_near_copies = std::make_shared<std::atomic<bool>>(false);
 
   Scaling scaling(const VectorView& values, const Vector& weights, Index column) const;
   Scaling scaling(const Tally& tally, Index rows, Index column) const;

@@ -106,24 +106,18 @@ double write_squares(const int16_t* column, Index rows, double peak, int16_t* ou
   return 32768.0 / gain;
 }
 
-// A residual and the weights in bytes, padded to whole registers.
-struct BinVectors {
-  explicit BinVectors(const Vectors& v)
-      : cells(decltype(cells)::Zero((v.values.rows() + 31) / 32 * 32, 2)) {
-    for (int k = 0; k < 2; ++k) {
-      units[k] =
-          round_to_bytes(v.values.col(k), [&](Index i, std::int8_t byte) { cells(i, k) = byte; });
-    }
-    totals = cells.cast<int32_t>().colwise().sum();
+// One vector in bytes, padded to whole registers.
+struct BinVector {
+  explicit BinVector(const Vectors& v) : cells((v.values.rows() + 31) / 32 * 32) {
+    unit = round_to_bytes(v.values.col(0), [&](Index i, std::int8_t byte) { total += cells[i] = byte; });
   }
 
-  Eigen::Matrix<std::int8_t, Eigen::Dynamic, 2> cells;
-  Eigen::Array2d units;
-  Eigen::Array<int32_t, 1, 2> totals;
+  std::vector<std::int8_t, Eigen::aligned_allocator<std::int8_t>> cells;
+  double unit;
+  int32_t total = 0;
 };
 
-using BinSums = Eigen::Array<int32_t, kBins, 2>;
-static_assert(kBins == 10, "the kernel takes the bins in threes, and the last from the total");
+using BinSums = Eigen::Array<float, kBins, 1>;
 
 // Writes each row's bin. A `gain` of 2^16 would make a bin one unit wide.
 void write_bins(const int16_t* x, Index rows, int16_t gain, std::uint8_t* bins) {
@@ -147,48 +141,39 @@ void write_bins(const int16_t* x, Index rows, int16_t gain, std::uint8_t* bins) 
   }
 }
 
+BinSums bin_sums(const std::uint8_t* bins, const BinVector& v, [[maybe_unused]] const void* next) {
+  const Index rows = length(v.cells);
+  Eigen::Array<int32_t, kBins, 1> sums = decltype(sums)::Zero();
 #ifdef __AVX2__
-BinSums bin_sums(const std::uint8_t* bins, const BinVectors& v, const void* next) {
   // So many rounds of two bytes fit 16 bits.
   constexpr Index kRowsAtOnce = 128 * 32;
-  const Index rows = v.cells.rows();
-  BinSums out;
-  for (int first = 0; first + 1 < kBins; first += 3) {
-    // Tables that turn a bin into the indicator of one of these three.
-    static constexpr std::uint8_t kOne[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    __m256i tables[3];
-    for (int k = 0; k < 3; ++k) {
-      tables[k] = _mm256_broadcastsi128_si256(
-          _mm_loadu_si128(reinterpret_cast<const __m128i*>(kOne + 10 - first - k)));
-    }
-    Sums sums[3][2];
-    for (Index start = 0; start < rows; start += kRowsAtOnce) {
-      __m256i parts[3][2] = {};
-      for (Index i = start; i < std::min(start + kRowsAtOnce, rows); i += 32) {
-        prefetch(next, 2 * i);
-        const __m256i own = load(bins + i), residual = load(&v.cells(i, 0)),
-                      weight = load(&v.cells(i, 1));
-        for (int k = 0; k < 3; ++k) {
-          const __m256i inside = _mm256_shuffle_epi8(tables[k], own);
-          parts[k][0] = _mm256_add_epi16(parts[k][0], _mm256_maddubs_epi16(inside, residual));
-          parts[k][1] = _mm256_add_epi16(parts[k][1], _mm256_maddubs_epi16(inside, weight));
-        }
+  static_assert(kBins == 10);
+  for (Index start = 0; start < rows; start += kRowsAtOnce) {
+    __m256i above[kBins - 1];
+    for (__m256i& sum : above) sum = _mm256_setzero_si256();
+    for (Index i = start; i < std::min(start + kRowsAtOnce, rows); i += 32) {
+      prefetch(next, 2 * i);
+      const __m256i own = load_once(bins + i), values = load_once(&v.cells[i]);
+      for (int k = 0; k < kBins - 1; ++k) {
+        // A table that turns a bin into whether it is past the k-th.
+        static constexpr std::uint8_t kSteps[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+        const __m256i table = _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(kSteps + 8 - k)));
+        above[k] = _mm256_add_epi16(above[k], _mm256_maddubs_epi16(_mm256_shuffle_epi8(table, own), values));
       }
-      for (int k = 0; k < 6; ++k) sums[k / 2][k % 2].add(parts[k / 2][k % 2]);
     }
-    for (int k = 0; k < 6; ++k) out(first + k / 2, k % 2) = sums[k / 2][k % 2].total();
+    for (int k = 0; k < kBins - 1; ++k) {
+      Sums sum;
+      sum.add(above[k]);
+      sums[k + 1] += sum.total();
+    }
   }
-  out.row(kBins - 1) = v.totals - out.topRows<kBins - 1>().colwise().sum();
-  return out;
-}
+  sums[0] = v.total;
+  for (int k = 0; k + 1 < kBins; ++k) sums[k] -= sums[k + 1];
 #else
-BinSums bin_sums(const std::uint8_t* bins, const BinVectors& v, const void*) {
-  BinSums out = BinSums::Zero();
-  for (Index i = 0; i < v.cells.rows(); ++i)
-    out.row(bins[i]) += v.cells.row(i).array().cast<int32_t>();
-  return out;
-}
+  for (Index i = 0; i < rows; ++i) sums[bins[i]] += v.cells[i];
 #endif
+  return sums.cast<float>();
+}
 
 class CoarsePanel final : public Panel {
  public:
@@ -247,24 +232,24 @@ class CoarsePanel final : public Panel {
     return out;
   }
 
-  Vector between_bins(const Vectors& v) const override {
-    const auto& vectors = v.as<BinVectors>();
-    Bytes bins(vectors.cells.rows());
-    Vector out = Vector::Zero(cols());
+  Vector between_bins(const Vectors& residual, const Vectors& weights, bool usual) const override {
+    const auto &values = residual.as<BinVector>(), &sizes = weights.as<BinVector>();
+    std::vector<BinSums> unusual;
+    std::vector<BinSums>& per_size = usual ? per_bin_size_ : unusual;
+    per_size.reserve(cols());
+    Bytes bins(values.cells.size());
+    Vector out(cols());
     for (Index j = 0; j < cols(); ++j) {
-      if (units_[j] == 0) continue;
-      const int16_t* x = cells_.col(j).data();
-      write_bins(x, cells_.rows(),
-                 static_cast<int16_t>(std::min(65536 * units_[j] / kBinWidth + 0.5, kNorm)),
-                 bins.data());
-      const Eigen::Array<double, kBins, 2> sums =
-          bin_sums(bins.data(), vectors, x + cells_.rows()).cast<double>();
-      // Rounding can leave a light row without weight.
-      out[j] = (sums.col(0).square() /
-                sums.col(1).max(vectors.totals[1] / static_cast<double>(rows_)).max(1.0))
-                   .sum();
+      const int16_t *x = cells_.col(j).data(), *next = x + cells_.rows();
+      write_bins(x, cells_.rows(), static_cast<int16_t>(std::min(65536 * units_[j] / kBinWidth + 0.5, kNorm)), bins.data());
+      if (j == length(per_size)) {
+        // Rounding can leave a light row without weight.
+        const float least = std::max(static_cast<float>(sizes.total) / rows_, 1.0F);
+        per_size.push_back((units_[j] > 0 ? 1.0F : 0.0F) / bin_sums(bins.data(), sizes, next).max(least));
+      }
+      out[j] = (bin_sums(bins.data(), values, next).square() * per_size[j]).sum();
     }
-    return out * (square(vectors.units[0]) / vectors.units[1]);
+    return out * (square(values.unit) / sizes.unit);
   }
 
   // Bit b is the sign of the sum of every 128th row from b. Two columns at angle a disagree in a
@@ -295,6 +280,7 @@ class CoarsePanel final : public Panel {
   Eigen::Map<CoarseMatrix> cells_;
   Vector units_;
   OutlierList outliers_;
+  mutable std::vector<BinSums> per_bin_size_;
 };
 
 }  // namespace

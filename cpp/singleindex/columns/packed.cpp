@@ -195,22 +195,14 @@ class PackedPanel final : public Panel {
   }
 
   // A parabola passes through the means of all three values.
-  Vector between_bins(const Vectors& v) const override {
-    const auto& residual = v.as<Residual>();
+  Vector between_bins(const Vectors& residual, const Vectors& weights, bool) const override {
     const Matrix linear = products(residual, Outliers::kWinsorized);
     const Eigen::ArrayXd bends = bend_products(residual, linear);
     return (linear.array().square() + bends.square() * known.per_bend_variance()) /
-           residual.total_weight;
+           weights.as<ByteVectors>().sums[0];
   }
 
  private:
-  struct Residual : Vectors {
-    explicit Residual(const Vectors& v)
-        : Vectors(v.values.col(0), v.columns), total_weight(v.values.col(1).sum()) {}
-
-    double total_weight;
-  };
-
   const Scaling& scaling(Index j) const { return known.scalings[j]; }
 
   Matrix in_two_digits(const Vectors& v, Values (*function)(const Scaling&)) const {

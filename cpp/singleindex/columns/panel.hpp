@@ -94,8 +94,8 @@ class Panel {
   // Of x² less its regression on x. `linear` holds the products of x.
   virtual Matrix bend_products(const Vectors& v, const MatrixView& linear) const;
 
-  // The sum of squares between bins. The vectors are a weighted residual and the weights.
-  virtual Vector between_bins(const Vectors& v) const = 0;
+  // The sum of squares between bins, of a weighted residual. `usual` weights are the block's own.
+  virtual Vector between_bins(const Vectors& residual, const Vectors& weights, bool usual) const = 0;
   // Writes the words of a sketch, in which close columns agree. Returns whether it has one.
   virtual bool sketch(Eigen::Ref<Matrix> /*words*/) const { return false; }
 

@@ -53,8 +53,8 @@ class SparsePanel final : public Panel {
     return out;
   }
 
-  Vector between_bins(const Vectors& v) const override {
-    const auto& vectors = v.as<Quads>();
+  Vector between_bins(const Vectors& residual, const Vectors& weights, bool) const override {
+    const Eigen::Vector2d totals(residual.as<Quads>().sums[0], weights.as<Quads>().sums[0]);
     const auto bin = [](double x) {
       return static_cast<int>(std::clamp(x * (1 / kBinWidth) + kBins / 2, 0.0, kBins - 1.0));
     };
@@ -62,13 +62,14 @@ class SparsePanel final : public Panel {
     for (Index j = 0; j < cols(); ++j) {
       Eigen::Matrix<double, 2, kBins> sums = decltype(sums)::Zero();
       for (Index k = starts_[j]; k < starts_[j + 1]; ++k) {
-        sums.col(bin(entries_[k].value)) += vectors.groups[0].col(entries_[k].row).head<2>();
+const auto [row, x] = entries_[k];
+ sums.col(bin(x)) += Eigen::Vector2d(residual.values(row), weights.values(row));
       }
-      sums.col(bin(zeros_[j])) += (vectors.sums.transpose() - sums.rowwise().sum()).eval();
-      const auto weights = sums.row(1).array();
+      sums.col(bin(zeros_[j])) += (totals - sums.rowwise().sum()).eval();
+      const auto sizes = sums.row(1).array();
       out[j] = known.scalings[j].constant()
                    ? 0
-                   : (weights > 0).select(sums.row(0).array().square() / weights, 0).sum();
+                   : (sizes > 0).select(sums.row(0).array().square() / sizes, 0).sum();
     }
     return out;
   }

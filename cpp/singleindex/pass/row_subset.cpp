@@ -43,6 +43,7 @@ RowSubset::RowSubset(const Source& whole, Indices rows, Vector weights, BlockOpt
       rows_(std::move(rows)),
       weights_(std::move(weights)),
       options_(std::move(options)) {
+  options_.lacks_near_copies = whole.options().lacks_near_copies;
   require_ascending(rows_, whole.rows());
   require(weights_.size() == length(rows_), "there must be one weight for each row");
 }

@@ -27,7 +27,8 @@ class Tester {
         residual_(near_.outside(near_.residual)),
         terms_(1 + bends) {
     const double free = problem.rows() - near_.factor.rank() - problem.absorbed_rank();
-    variance_ = std::max(residual_.squaredNorm() / std::max(free, 1.0), kExactFit);
+    const bool scaled = problem.family->traits().additive || !problem.dependence->independent();
+    variance_ = scaled ? std::max(residual_.squaredNorm() / std::max(free, 1.0), kExactFit) : 1;
   }
 
   ColumnTests by_pass() const {
@@ -96,9 +97,12 @@ class Tester {
     const double gain = square(u.dot(residual_));
     if ((rows.independent() || rows.known()) && problem_.weights().isOnes()) {
       const double classical = gain / variance_;
-      return classical < kNormalRange / 2 ? classical
-                                          : permutation_statistic(u, residual_) *
-                                                residual_.squaredNorm() / (variance_ * u.size());
+      if (classical < kNormalRange / 2) return classical;
+      // The permutation distribution gives the shape of the tail, and the model its scale.
+      const Vector& root = near_.working.root;
+      const Vector a = u.cwiseQuotient(root), b = residual_.cwiseProduct(root);
+      const double spread = (a.array() - a.mean()).square().mean() * b.squaredNorm();
+      return permutation_statistic(a, b) * spread / variance_;
     }
     // The units' own scores give the variance. That never overstates the tail.
     const double kept = 1 - (problem_.absorbed ? problem_.absorbed->crossed_rank() : 0) /
@@ -128,7 +132,7 @@ ColumnTests column_tests(const Source& source, Problem problem, bool bends) {
   Indices columns;
   ColumnTests found{Vector::Zero(source.cols()), Vector::Zero(source.cols()),
                     Vector::Zero(source.cols())};
-  if (problem.dependence->independent() && !problem.absorbed && problem.weights().isOnes()) {
+  if (problem.dependence->independent() && !problem.absorbed && problem.weights().isOnes() && problem.family->quadratic()) {
     found = tester.by_pass();
     const double bar = tester.looks_normal() ? kInfinity : kNormalRange;
     for (Index j = 0; j < source.cols(); ++j) {

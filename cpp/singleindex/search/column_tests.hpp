@@ -12,7 +12,7 @@ struct ColumnTests {
   Vector freedom;     // on so many degrees of freedom: none for a constant, one for two values.
 };
 
-// The problem is one of least squares. For independent rows one pass tests every column, and the
+// For least squares on independent rows one pass tests every column, and the
 // leaders are tested again by their permutation distribution. Dependent rows are whitened and
 // pooled.
 ColumnTests column_tests(const Source& source, Problem problem, bool bends);

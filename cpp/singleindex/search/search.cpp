@@ -15,6 +15,8 @@ SearchResponse net_response(const Source& source, const Problem& problem) {
   SearchResponse net = problem.family->for_search(
       controlled ? Model::constant(problem).eta
                  : Vector::Constant(problem.rows(), problem.family->start()));
+  // Ranks do not keep a known covariance.
+  if (problem.dependence->known()) net.exchangeable = false;
   if ((net.values.array() - net.values.mean()).square().mean() <= kExactFit) net.values.setZero();
   return net;
 }
@@ -23,7 +25,7 @@ Stepper proposing(Problem problem, const SearchResponse& net, const SearchOption
   require(options.highest_degree >= 1, "the highest degree must be at least 1");
   const Vector weights = problem.weights(), y = problem.family->response();
   // Zero counts and censored rows are all but tied, whatever their residuals.
-  const Vector tied = net.exchangeable ? y : Vector((y.array() == 0).select(0, net.values));
+  const Vector tied = net.exchangeable || problem.family->traits().additive ? y : Vector((y.array() == 0).select(0, net.values));
   const auto ties = options.uses("tie correction") ? TieCorrection(problem, tied) : TieCorrection();
   problem.family = squared_error(!net.exchangeable ? standardized(net.values, weights)
                                  : options.ranks   ? normal_scores(net.values, weights)

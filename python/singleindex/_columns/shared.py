@@ -73,8 +73,7 @@ class _Meeting:
             raise self.failure
 
 
-def _open(meeting: _Meeting, whole: Sample, part: Sample) -> core.Source:
-    options = Reading.of(whole, winsorize=True).options()
+def _open(meeting: _Meeting, whole: Sample, options: core.BlockOptions, part: Sample) -> core.Source:
     source = core.RemoteSource(meeting, whole.matrix.shape[1], whole.weights, options, 1, None)
     if len(part.rows) == len(whole.rows):
         return source
@@ -94,7 +93,8 @@ def on_shared_passes(
     """
     count = min(len(jobs), max(_BATCH, 2 * runner.threads))
     meeting = _Meeting(runner.open(whole, winsorize=True), count, runner.threads)
-    opener, pending = partial(_open, meeting, whole), iter(range(len(jobs)))
+    opener = partial(_open, meeting, whole, Reading.of(whole, winsorize=True).options())
+    pending = iter(range(len(jobs)))
     fits: dict[int, _Fit] = {}
 
     def work() -> None:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import numpy as np
 from joblib import cpu_count
@@ -25,7 +26,7 @@ def _cores(process: int) -> int:
 
 
 @cache
-def _defaults(kind: type) -> dict[str, object]:
+def _defaults(kind: Callable[..., object]) -> dict[str, Any]:
     return {name: own.default for name, own in inspect.signature(kind).parameters.items()}
 
 
@@ -67,7 +68,7 @@ def warn_ignored(estimator: BaseEstimator, ignored: dict[str, str]) -> None:
     """For each of these options that is not at its default."""
     for name, condition in ignored.items():
         value = getattr(estimator, name)
-        if not np.array_equal(value, _defaults(type(estimator)).get(name, value)):
+        if not np.array_equal(value, _defaults(type(estimator).__init__).get(name, value)):
             warnings.warn(
                 f"{name}={value!r} has no effect: it applies only {condition}.", UserWarning, 4
             )

@@ -13,9 +13,9 @@ from .._native import core
 from .._selection.fit import WorkingFit
 from .._types import Floats, Integers
 
-COVERAGE = 0.95
+COVERAGE, _MOST_COVERAGE = 0.95, 0.99
 #: Rivals are the closest columns, down to this correlation.
-LEAST_CORRELATION, MOST_RIVALS = 0.5, 300
+LEAST_CORRELATION, MOST_RIVALS = 0.3, 300
 _NEGLIGIBLE = 1e-4
 # In units of chi-squared: the size of an effect that the search only just finds.
 _FAINT = 20.0
@@ -36,13 +36,15 @@ class Credible:
     probabilities: Floats
 
 
-def _smallest_set(selected: int, columns: Integers, losses: Floats) -> CredibleSet:
+def _smallest_set(selected: int, columns: Integers, log_odds: Floats) -> CredibleSet:
     """With the selected column in any case, and with whatever ties with the last."""
     if len(columns) == 1:
         return CredibleSet(selected, (selected,), (1.0,))
-    shares = special.softmax(-losses / 2)
+    # A variable that may not exist at all needs more of its rivals to reach the same coverage.
+    shares, exists = special.softmax(log_odds), special.expit(np.logaddexp.reduce(log_odds))
+    wanted = min(COVERAGE / exists, _MOST_COVERAGE)
     order = np.argsort(-shares.astype(np.float32), kind="stable")
-    last = shares[order[np.cumsum(shares[order]).searchsorted(COVERAGE)]]
+    last = shares[order[np.cumsum(shares[order]).searchsorted(wanted)]]
     kept = order[(shares[order] >= last * (1 - 1e-6)) | (columns[order] == selected)]
     return CredibleSet(selected, tuple(columns[kept].tolist()), tuple(shares[kept].tolist()))
 
@@ -92,10 +94,11 @@ def credible_sets(
             continue
         own = found[j]
         columns, losses = np.array([j, *own.columns]), np.array([0, *own.losses])
-        sets.append(_smallest_set(j, columns, losses))
         # It has passed the entry test, if perhaps on ranks alone.
         evidence = max(own.evidence, _FAINT)
-        add(columns, _log_odds(np.array(evidence), evidence, prior_odds) - losses / 2)
+        log_odds = _log_odds(evidence - losses, evidence, prior_odds)
+        sets.append(_smallest_set(j, columns, log_odds))
+        add(columns, log_odds)
     if others := [j for j in runners_up if j not in variables and j not in layout.wide]:
         add(
             np.array(others),

@@ -1,6 +1,7 @@
 """Estimates the variance of a polygenic background by restricted maximum likelihood."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import optimize
@@ -16,7 +17,7 @@ from .problem import Problem
 # More markers hardly change a kinship.
 _MOST_MARKERS = 50_000
 # Of the logarithm of a variance over the noise's.
-_LOG_RATIOS = np.linspace(-9, 5, 8)
+_LOG_RATIOS = np.array([-9.0, -3, 0, 5])
 
 
 def _spectrum(sample: Sample, kinship: Kinship) -> tuple[Floats, Floats]:
@@ -40,10 +41,10 @@ def _restricted_misfit(variances: Floats, rotated: Floats) -> float:
 
 
 def with_background(sample: Sample) -> Sample:
-    """The covariance is I + aK + bK², fitted with the controls alone.
+    """The covariance is I + aK + bK² + cK⁴, fitted with the controls alone.
 
-    K² lets the leading axes, which tell populations apart, vary more than their markers explain,
-    as they do when populations also differ in their environment.
+    The powers let the leading axes, which tell populations apart, vary more than their markers
+    explain, as they do when populations also differ in their environment.
     """
     if sample.kinship is None:
         return sample
@@ -53,13 +54,13 @@ def with_background(sample: Sample) -> Sample:
     root = np.sqrt(problem.weights * at.working)[:, None]
     terms = np.linalg.qr(root * np.column_stack([np.ones(len(root)), problem.controls.values]))[0]
     rotated = axes.T @ np.column_stack([terms, root[:, 0] * at.score / at.working])
-    powers = np.array([values, values**2 / np.mean(values**2)])
+    powers = np.array([values**power / np.mean(values**power) for power in (1, 2, 4)])
 
     def misfit(log_ratios: Floats) -> float:
         return _restricted_misfit(1 + np.exp(log_ratios) @ powers, rotated)
 
-    start = min((np.array([a, b]) for a in _LOG_RATIOS for b in _LOG_RATIOS), key=misfit)
-    ratios = np.exp(optimize.minimize(misfit, start, bounds=[_LOG_RATIOS[[0, -1]]] * 2).x)
+    start = min(np.array(list(product(_LOG_RATIOS[:-1], repeat=3))), key=misfit)
+    ratios = np.exp(optimize.minimize(misfit, start, bounds=[_LOG_RATIOS[[0, -1]]] * 3).x)
     total = 1 + ratios.sum()
     background = Background((1 + ratios @ powers) / total, axes, float(1 - 1 / total))
     return replace(sample, dependence=Dependence(background=background), kinship=None, cache=None)

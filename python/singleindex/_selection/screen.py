@@ -7,6 +7,7 @@ from scipy import special
 
 from .._columns.source import Runner
 from .._input.layout import Layout
+from .._input.response import Loss
 from .._input.sample import Sample
 from .._native import core
 from .._types import Floats
@@ -26,16 +27,15 @@ class Screened:
     scores: Floats | None = None  # The tensor screen's gains at its first step.
 
 
-def _searched(sample: Sample, settings: SearchSettings) -> tuple[Problem, bool, float]:
-    """With y net of the controls, or its ranks. Also says which, and what a unit of squares is."""
-    problem = Problem.of(sample)
-    ranks = settings.ranks and (settings.basis == "index" or len(sample.y) >= _FEWEST_RANKS)
-    y = problem.y
-    if problem.controls.values.size or problem.fixed_effects.rank:
-        y = y - core.constant_predictor(problem.native())
-    if ranks:
+def _ranked(problem: Problem, y: Floats, settings: SearchSettings) -> tuple[Problem, bool, float]:
+    """Least squares on y or its ranks. Also says which, and what a unit of squares is."""
+    if settings.ranks and (settings.basis == "index" or len(y) >= _FEWEST_RANKS):
         return problem.with_response(core.normal_scores(y, problem.weights)), True, 1.0
     return replace(problem, y=y), False, min(problem.y_scale, 1e150) ** 2
+
+
+def _is_controlled(problem: Problem) -> bool:
+    return bool(problem.controls.values.size or problem.fixed_effects.rank)
 
 
 def _by_column(best: np.ufunc, layout: Layout, values: Floats) -> Floats:
@@ -55,7 +55,9 @@ def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Scre
         found = select(sample, Problem.of(sample), runner.open(sample, winsorize=True), settings)
         return Screened(found.fit.support, layout.variables(found.fit.support), found.path)
 
-    searched, ranks, unit = _searched(sample, settings)
+    problem = Problem.of(sample)
+    net = problem.y - core.constant_predictor(problem.native()) if _is_controlled(problem) else problem.y
+    searched, ranks, unit = _ranked(problem, net, settings)
     # Ranks make the noise normal unless they tie.
     tied = ranks and len(np.unique(sample.y)) < len(sample.y)
     options = core.TensorScreenOptions(
@@ -82,11 +84,11 @@ def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Scre
 def test_columns(sample: Sample, runner: Runner, settings: SearchSettings) -> tuple[Floats, Floats]:
     """Each column's sum of squares, and its p-value."""
     sample = sample.without_copies()
-    layout, (searched, ranks, unit) = sample.layout, _searched(sample, settings)
-    if ranks and (searched.controls.values.size or searched.fixed_effects.rank):
-        # Ranks of residuals would show any column that follows a control, where y is discrete.
-        raw = _searched(sample, replace(settings, ranks=False))[0]
-        searched = raw if len(np.unique(sample.y)) < len(sample.y) / 2 else searched
+    layout, problem = sample.layout, Problem.of(sample)
+    searched, _, unit = _ranked(problem, problem.y, settings)
+    if _is_controlled(problem) and len(np.unique(sample.y)) == 2:
+        # Controls move both the mean and the variance of a label.
+        searched = replace(problem, y=1.0 * (problem.y > problem.y.min()), loss=Loss("log_loss"))
     source = runner.open(sample.spread(), winsorize=True)
     found = core.column_tests(source, searched.native(), settings.degree != 1)
     statistics, freedom = found.statistics, found.freedom

@@ -67,6 +67,9 @@ class SearchSettings:
         units = min([effective_size(sample.weights), *counts])
         level = _LEVEL * min(1, sqrt(_LEVEL_UNITS / units))
         candidates = max(sample.matrix.shape[1] - len(sample.excluded), 1)
+        if sample.dependence.background:
+            # Only y is tested, and it has the whole 5% that association studies use.
+            return float(special.chdtri(1, _LEVEL / (candidates * self.responses)))
         # Bonferroni's bound, over the columns and over the two responses, y and its ranks.
         return float(special.chdtri(1, level / (2 * candidates * self.responses)))
 
