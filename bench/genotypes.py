@@ -171,7 +171,12 @@ def fine_mapping(arguments: Namespace) -> None:
         responses, truths = zip(*(_mapping_data(*cell, rng) for _ in range(count)), strict=True)
         models = fit_many(SingleIndexRegressor(), X, np.transpose(responses))
         theirs = _quality(_susie(responses), truths)
-        row(cell[0], ", ".join(f"{share:.0%}" for share in np.ravel(cell[1])), _quality([m.credible_sets_ for m in models], truths), theirs)
+        row(
+            cell[0],
+            ", ".join(f"{share:.0%}" for share in np.ravel(cell[1])),
+            _quality([m.credible_sets_ for m in models], truths),
+            theirs,
+        )
         chances += [model.inclusion_probabilities_ for model in models]
         causal += [np.isin(np.arange(X.shape[1]), own) for own in truths]
     print()

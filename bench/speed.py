@@ -52,12 +52,22 @@ def search(arguments: Namespace) -> None:
     heading("n × d", "Signal", "Ours", "abess", "Ratio", "Ours, true + false", "abess")
     wide = "logistic(2z)", "z + z²", "z, R² 0.4", "z, R² 0.2", "normal noise", "log-normal noise"
     cases = [(1000, 20_000, signal, 8) for signal in wide]
-    cases += [(200, 1000, "normal noise", 0), (400, 2000, "log-normal noise", 0), (400, 10, "logistic(2z)", 4)]
+    cases += [
+        (200, 1000, "normal noise", 0),
+        (400, 2000, "log-normal noise", 0),
+        (400, 10, "logistic(2z)", 4),
+    ]
     for n, d, signal, size in cases:
         X, y, coef = _sample(rng, n, d, signal, size)
         calls = partial(SingleIndexRegressor(n_jobs=1).fit, X, y), partial(peers.abess_on_y, X, y)
         times, (model, theirs) = alternate(calls, 3 if d > 2000 else 21)
-        row(f"{n} × {d:,}", signal, *_times(*times), _found(model.support_, coef), _found(theirs, coef))
+        row(
+            f"{n} × {d:,}",
+            signal,
+            *_times(*times),
+            _found(model.support_, coef),
+            _found(theirs, coef),
+        )
 
 
 def tall_and_sparse(arguments: Namespace) -> None:
@@ -67,10 +77,21 @@ def tall_and_sparse(arguments: Namespace) -> None:
     s = noisy(rng, S @ sparse_index(rng, 20_000, 8), 0.5)
     theirs = partial(lasso_path, S, s, eps=0.05)
     pairs = {
-        ("Default fit, 100,000 × 50", "numpy.linalg.lstsq"): (partial(fit, X, y), partial(np.linalg.lstsq, X, y)),
+        ("Default fit, 100,000 × 50", "numpy.linalg.lstsq"): (
+            partial(fit, X, y),
+            partial(np.linalg.lstsq, X, y),
+        ),
         ("Default fit, sparse 5000 × 20,000", "lasso_path"): (partial(fit, S, s), theirs),
         ("Lasso path on that matrix", "lasso_path"): (
-            partial(penalized_path, S, s, penalty="lasso", alpha_min_ratio=0.05, standardize=False, n_jobs=1),
+            partial(
+                penalized_path,
+                S,
+                s,
+                penalty="lasso",
+                alpha_min_ratio=0.05,
+                standardize=False,
+                n_jobs=1,
+            ),
             theirs,
         ),
     }
@@ -93,9 +114,17 @@ def lasso_beside_adelie(arguments: Namespace) -> None:
         alphas = np.abs(X.T @ y).max() / n * np.geomspace(1, lowest, 100)
         seconds, coefs = peers.adelie_path(X, y, alphas)
         violation = _lasso_violation(X, y, alphas, coefs)
-        call = partial(penalized_path, X, y, penalty="lasso", alphas=alphas, tol=violation, n_jobs=1)
+        call = partial(
+            penalized_path, X, y, penalty="lasso", alphas=alphas, tol=violation, n_jobs=1
+        )
         (ours,), (path,) = alternate([call], 3)
-        row(f"{n:,} × {d:,}", lowest, *_times(ours, seconds), f"{_lasso_violation(X, y, alphas, path.coefs):.0e}", f"{violation:.0e}")
+        row(
+            f"{n:,} × {d:,}",
+            lowest,
+            *_times(ours, seconds),
+            f"{_lasso_violation(X, y, alphas, path.coefs):.0e}",
+            f"{violation:.0e}",
+        )
 
 
 def predict(arguments: Namespace) -> None:
@@ -105,9 +134,15 @@ def predict(arguments: Namespace) -> None:
     X, y, _ = base_case(np.random.default_rng(arguments.seed), "z + z²", 8, 1000, 20_000)
     names = [f"gene{j}" for j in range(X.shape[1])]
     heading("1000 × 20,000", "Ours", "LinearRegression", "Ratio")
-    for name, frame in ("pandas", pd.DataFrame(X, columns=names)), ("Polars", pl.DataFrame(X, names, orient="row")):
+    for name, frame in (
+        ("pandas", pd.DataFrame(X, columns=names)),
+        ("Polars", pl.DataFrame(X, names, orient="row")),
+    ):
         models = SingleIndexRegressor().fit(frame, y), LinearRegression().fit(frame[:20], y[:20])
-        row(name, *_times(*alternate([partial(model.predict, frame) for model in models], ROUNDS)[0]))
+        row(
+            name,
+            *_times(*alternate([partial(model.predict, frame) for model in models], ROUNDS)[0]),
+        )
 
 
 def twelve_tables(arguments: Namespace) -> None:
@@ -116,7 +151,10 @@ def twelve_tables(arguments: Namespace) -> None:
     for spec in TWELVE:
         X, y = table(*spec)
         numbers = stats.zscore(encoded(FunctionTransformer()).fit_transform(X))
-        calls = partial(SingleIndexRegressorCV(n_jobs=1).fit, X, y), partial(LassoCV().fit, np.nan_to_num(numbers), y)
+        calls = (
+            partial(SingleIndexRegressorCV(n_jobs=1).fit, X, y),
+            partial(LassoCV().fit, np.nan_to_num(numbers), y),
+        )
         times = alternate(calls, 1)[0]
         total += times
         row(spec[1], *_times(*times))
@@ -233,6 +271,17 @@ def cross_validated(arguments: Namespace) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = search, tall_and_sparse, controls, predict, tensor_screen, lasso_beside_adelie, twelve_tables, scad_path, basis, cross_validated
+    parts = (
+        search,
+        tall_and_sparse,
+        controls,
+        predict,
+        tensor_screen,
+        lasso_beside_adelie,
+        twelve_tables,
+        scad_path,
+        basis,
+        cross_validated,
+    )
     with threadpool_limits(1):
         run(__doc__, {part.__name__: part for part in parts})

@@ -58,7 +58,7 @@ void bind_searches(py::module_& module) {
       },
       "source"_a, "problem"_a, "options"_a, WithoutGil());
   module.def("confirm", confirm, "source"_a, "problem"_a, "options"_a, "columns"_a, "theta"_a,
-             "degree"_a, WithoutGil());
+             "degree"_a, "pretested"_a = false, WithoutGil());
   py::class_<IndicesResult>(module, "IndicesResult", py::module_local())
       .def_readonly("fit", &IndicesResult::fit)
       .def_readonly("logged", &IndicesResult::logged)

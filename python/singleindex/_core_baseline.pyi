@@ -1047,6 +1047,7 @@ def confirm(
     columns: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
     theta: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
     degree: typing.SupportsInt | typing.SupportsIndex,
+    pretested: bool = False,
 ) -> SearchResult: ...
 def constant_predictor(
     problem: Problem,

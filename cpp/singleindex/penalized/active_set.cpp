@@ -24,22 +24,31 @@ Index ActiveSet::most_in_gram() const {
 void ActiveSet::reset(Vector target) {
   target_ = std::move(target);
   coefs_.resize(0);
+  residual_.resize(0);
 }
 
-void ActiveSet::append(const MatrixView& columns, const VectorView& coefs) {
+void ActiveSet::append(Matrix columns, const VectorView& coefs) {
   const Index old = size(), more = columns.cols(), total = old + more;
-  if (design_.cols() < total) design_.conservativeResize(columns.rows(), total + total / 2);
-  design_.middleCols(old, more) = columns;
+  if (old == 0 && design_.cols() < total) {
+    design_ = std::move(columns);
+  } else {
+    if (design_.cols() < total) design_.conservativeResize(columns.rows(), total + total / 2);
+    design_.middleCols(old, more) = columns;
+  }
+  const auto added = design_.middleCols(old, more);
+  if (!coefs.isZero(0)) residual_.resize(0);
   coefs_.conservativeResize(total);
   coefs_.tail(more) = coefs;
   curvatures_.conservativeResize(total);
-  curvatures_.tail(more) = columns.colwise().squaredNorm().cwiseMax(1e-12);
+  curvatures_.tail(more) = added.colwise().squaredNorm().cwiseMax(1e-12);
+  with_target_.conservativeResize(total);
+  cross(added, target_, with_target_.tail(more));
   if (!has_gram()) return;
   const Index room = std::min(design_.cols(), most_in_gram());
   if (gram_.cols() < total) gram_.conservativeResize(room, room);
-  cross(design_.leftCols(old), columns, gram_.block(0, old, old, more));
+  cross(design_.leftCols(old), added, gram_.block(0, old, old, more));
   gram_.block(old, 0, more, old) = gram_.block(0, old, old, more).transpose();
-  gram_.block(old, old, more, more) = gram(columns);
+  gram_.block(old, old, more, more) = gram(added);
 }
 
 void ActiveSet::keep(const Indices& positions) {
@@ -50,6 +59,7 @@ void ActiveSet::keep(const Indices& positions) {
     for (Index i = 0; had_gram && i < count; ++i) gram_(i, j) = gram_(positions[i], positions[j]);
   }
   coefs_ = coefs_(positions).eval();
+  with_target_ = with_target_(positions).eval();
   curvatures_ = curvatures_(positions).eval();
   if (has_gram() && !had_gram) gram_ = gram(design_.leftCols(count));
 }
@@ -62,10 +72,11 @@ Indices ActiveSet::nonzero() const {
   return positions;
 }
 
-Vector ActiveSet::residual() const {
-  Vector residual = target_;
-  for (const Index j : nonzero()) residual -= coefs_[j] * design_.col(j);
-  return residual;
+const Vector& ActiveSet::residual() const {
+  if (residual_.size() > 0) return residual_;
+  residual_ = target_;
+  if (size() > 0) residual_.noalias() -= design_.leftCols(size()) * coefs_;
+  return residual_;
 }
 
 Hessian ActiveSet::hessian(const Indices& active) const {
@@ -170,7 +181,8 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
 bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
                       const Context& context) {
   if (size() == 0) return true;
-  pulls_ = cross(design_.leftCols(size()), residual());
+  pulls_ = has_gram() ? Vector(with_target_ - gram_.topLeftCorner(size(), size()) * coefs_)
+                      : Vector(cross(design_.leftCols(size()), residual()));
   Iterate old{coefs_, pulls_}, older = old;
   // Under a ridge alone, Newton's step is the answer, and is always taken.
   const bool smooth = std::all_of(penalties.begin(), penalties.end(),
@@ -196,7 +208,9 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
       extrapolate(penalties, older);
       older = std::exchange(old, {coefs_, pulls_});
     }
+    residual_.resize(0);
     sweep(penalties);
+    residual_.resize(0);
   }
   return false;
 }
@@ -208,7 +222,7 @@ Vector ActiveSet::leverage(const std::vector<Penalty>& penalties) const {
   for (Index k = 0; k < ridges.size(); ++k) ridges[k] = penalties[active[k]].ridge + 1e-9;
   Hessian curvature = hessian(active);
   if (!curvature.factorize(ridges)) return Vector::Ones(target_.size());
-  return curvature.leverage(design_(Eigen::placeholders::all, active));
+  return curvature.leverage(design_.leftCols(size()), active);
 }
 
 }  // namespace singleindex

@@ -11,7 +11,7 @@ class ActiveSet {
  public:
   // Empties the set.
   void reset(Vector target);
-  void append(const MatrixView& columns, const VectorView& coefs);
+  void append(Matrix columns, const VectorView& coefs);
   // Keeps these positions, which ascend.
   void keep(const Indices& positions);
 
@@ -20,7 +20,7 @@ class ActiveSet {
 
   Index size() const { return coefs_.size(); }
   const Vector& coefs() const { return coefs_; }
-  Vector residual() const;
+  const Vector& residual() const;
   // How much each row's fitted value follows its own target, with the signs held.
   Vector leverage(const std::vector<Penalty>& penalties) const;
 
@@ -45,7 +45,9 @@ class ActiveSet {
   Matrix gram_;
   Vector curvatures_;
   Vector coefs_;
-  Vector pulls_;  // design' * residual.
+  Vector with_target_;       // design' * target.
+  Vector pulls_;             // design' * residual.
+  mutable Vector residual_;  // Empty until it is asked for.
 };
 
 }  // namespace singleindex

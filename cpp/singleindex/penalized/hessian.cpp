@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
 
 namespace singleindex {
@@ -47,11 +48,22 @@ Vector Hessian::solve(const Vector& right) const {
   return inverse_diagonal_.cwiseProduct(right - cross(wide_columns_, on_rows));
 }
 
-Vector Hessian::leverage(const Matrix& columns) const {
-  const Index rows = columns.rows();
-  const Matrix right = is_wide() ? Matrix(Matrix::Identity(rows, rows)) : columns.transpose();
-  const Vector squares = factor_->matrixL().solve(right).colwise().squaredNorm();
-  return is_wide() ? Vector(1 - squares.array()) : squares;
+Vector Hessian::leverage(const MatrixView& design, const Indices& columns) const {
+  if (is_wide()) return 1 - inverse_diagonal(factor_->matrixLLT()).array();
+  const Index size = length(columns);
+  const Matrix inverse = factor_->matrixL().solve(Matrix::Identity(size, size));
+  Vector squares(design.rows());
+  // A band of rows stays in the cache for all the axes.
+  constexpr Index kBand = 128;
+  Matrix band(kBand, size), axes(kBand, size);
+  for (Index first = 0; first < design.rows(); first += kBand) {
+    const Index rows = std::min(kBand, design.rows() - first);
+    band.resize(rows, size);
+    for (Index k = 0; k < size; ++k) band.col(k) = design.col(columns[k]).segment(first, rows);
+    axes.noalias() = band * inverse.transpose().triangularView<Eigen::Upper>();
+    squares.segment(first, rows) = axes.rowwise().squaredNorm();
+  }
+  return squares;
 }
 
 }  // namespace singleindex

@@ -19,8 +19,8 @@ class Hessian {
   // Returns whether H is positive definite, as the next two need it to be.
   bool factorize(const Vector& diagonal);
   Vector solve(const Vector& right) const;
-  // The diagonal of A H^-1 A'.
-  Vector leverage(const Matrix& columns) const;
+  // The diagonal of A H^-1 A', where A is these columns of the design.
+  Vector leverage(const MatrixView& design, const Indices& columns) const;
 
  private:
   bool is_wide() const { return wide_columns_.size() > 0; }

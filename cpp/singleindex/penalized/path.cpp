@@ -15,6 +15,7 @@ constexpr int kMaxReweightings = 25;
 constexpr int kAlternations = 2;
 // Reweighting converges quadratically: after a change this small, the next would be negligible.
 constexpr double kSettledChange = 3e-3;
+constexpr Index kLongPath = 10;
 constexpr double kMaxLeverage = 0.9;
 // The floors on curvature that a step is tried with. The third is the most that the logistic has.
 constexpr std::array kCurvatureFloors{0.004, 0.03, 0.25, 2.0, 16.0, 128.0, 1024.0};
@@ -34,16 +35,25 @@ class PathFollower {
 
   double critical_level() { return solver_.critical_level(); }
 
+  void prepare(Index levels) {
+    // Under a bent penalty, columns that enter in another order would find another minimum.
+    const bool convex = options_.penalty.kind == PenaltyFamily::Kind::kLasso;
+    if (is_exact() && convex && levels >= kLongPath) solver_.enter_all_if_few();
+  }
+
   PathPoint solve(double alpha) {
     const bool curved = options_.degree > 1;
-    const bool exact = !curved && problem_.family->quadratic() && !problem_.family->rescaled(eta_);
+    const bool exact = is_exact();
     bool converged = true;
     for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
       converged = descend(alpha);
+      // The columns are centred, so the constant stays as it is.
+      if (exact && link_.degree() == 1 && problem_.controls.cols() == 0 && !problem_.absorbed)
+        break;
       const Vector before = eta_;
       z_ = solver_.index();
       if (!curved) step_in_free_terms();
-      if (curved && !fit_curve()) best_free_terms();
+      if (curved && !fit_curve(round == 0)) best_free_terms();
       if (exact) break;
       // A loss of the residual has a width, which must follow them down.
       if (round == 0 && problem_.family->traits().additive) {
@@ -69,6 +79,11 @@ class PathFollower {
   }
 
  private:
+  // Whether the solver's problem is the whole problem.
+  bool is_exact() const {
+    return options_.degree <= 1 && problem_.family->quadratic() && !problem_.family->rescaled(eta_);
+  }
+
   // Where the classes nearly separate, most rows have next to no curvature, and a plain Newton step
   // can throw them far onto the wrong side. Such a step is taken again with more curvature.
   bool descend(double alpha) {
@@ -140,12 +155,15 @@ class PathFollower {
   // An index with many coefficients has already absorbed each row's noise, and a link fitted to it
   // comes out too steep and too straight. So the link is fitted to the index that each row would
   // have had if left out, to first order. Returns false if that index explains nothing.
-  bool fit_curve() {
+  bool fit_curve(bool is_first) {
     if ((solver_.coefs().array() == 0).all()) return false;
-    const Eigen::ArrayXd leverage = solver_.leverage().cwiseMin(kMaxLeverage);
+    // They are dear, and hardly change within a level.
+    if (is_first || odds_.size() == 0) {
+      const Eigen::ArrayXd leverage = solver_.leverage().cwiseMin(kMaxLeverage);
+      odds_ = leverage / (1 - leverage);
+    }
     const Eigen::ArrayXd squares = multiplier_.cwiseAbs2();
-    const Vector left_out = z_.array() - leverage / (1 - leverage) * solver_.residual().array() *
-                                             multiplier_.array() /
+    const Vector left_out = z_.array() - odds_ * solver_.residual().array() * multiplier_.array() /
                                              (squares + 1e-2 * squares.mean());
     // A bend that is only noise would feed back into the index through the row weights.
     const DegreeChoice by_bic{1, std::log(problem_.family->effective_rows())};
@@ -179,6 +197,7 @@ class PathFollower {
   // Its linearisation.
   Vector root_, multiplier_, working_response_;
   double least_curvature_ = 0;
+  Eigen::ArrayXd odds_;  // Of each row's leverage.
   Matrix free_;
   std::optional<Demeaning> absorbed_;
 };
@@ -192,6 +211,7 @@ std::vector<PathPoint> penalized_path(const BlockSource& source, Problem problem
   problem.tolerance = 1e-4;
   PathFollower follower(source, problem, options);
   const double unit = options.relative ? follower.critical_level() : 1;
+  follower.prepare(options.alphas.size());
   std::vector<PathPoint> points;
   for (const double alpha : options.alphas) {
     points.push_back(follower.solve(alpha * unit));

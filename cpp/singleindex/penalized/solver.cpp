@@ -11,6 +11,8 @@ namespace {
 constexpr Index kBatch = 256;
 // More suspects than this cost more to fetch and check than a pass does.
 constexpr Index kColumnsPerSuspect = 200;
+// The Gram matrix of so many costs less than the sweeps over the rows that a path would make.
+constexpr Index kFewColumns = 800;
 constexpr int kMaxRounds = 10'000;
 
 }  // namespace
@@ -57,11 +59,27 @@ Matrix PenalizedSolver::outside_free(Matrix columns) const {
 
 void PenalizedSolver::enter(const Indices& columns, const Vector& coefs) {
   if (columns.empty()) return;
-  active_.append(outside_free(multiplier_.asDiagonal() * pool_.matrix(columns)), coefs);
+  Matrix design(source_.rows(), length(columns));
+  for (Index j = 0; j < design.cols(); ++j)
+    design.col(j) = multiplier_.cwiseProduct(pool_[columns[j]]);
+  active_.append(outside_free(std::move(design)), coefs);
   for (const Index column : columns) {
     members_.push_back(column);
     is_member_[column] = true;
   }
+}
+
+void PenalizedSolver::enter_all_if_few() {
+  if (source_.cols() > std::min(kFewColumns, source_.rows() / 2)) return;
+  Indices rest;
+  for (Index j = 0; j < source_.cols(); ++j) {
+    if (!is_member_[j] && !scaling(j).constant()) rest.push_back(j);
+  }
+  Indices wanted = members_;
+  wanted.insert(wanted.end(), rest.begin(), rest.end());
+  pool_.hold(std::move(wanted));
+  enter(rest, Vector::Zero(length(rest)));
+  holds_all_ = true;
 }
 
 void PenalizedSolver::refresh_bounds(const Vector& direction) {
@@ -88,7 +106,9 @@ Vector PenalizedSolver::pulls(const Indices& columns, const Vector& direction) {
   wanted.insert(wanted.end(), columns.begin(), columns.end());
   pool_.hold(std::move(wanted));
   Vector values(length(columns));
-  for (Index k = 0; k < values.size(); ++k) values[k] = pool_[columns[k]].dot(direction);
+  for (Index k = 0; k < values.size(); ++k) {
+    values[k] = is_member_[columns[k]] ? 0 : pool_[columns[k]].dot(direction);
+  }
   return values;
 }
 
@@ -140,20 +160,28 @@ double PenalizedSolver::critical_level() {
   return leaders.empty() ? 0 : values.maxCoeff();
 }
 
+void PenalizedSolver::extend_penalties(double alpha) {
+  for (Index k = length(penalties_); k < length(members_); ++k) {
+    penalties_.push_back(family_.at(alpha, members_[k], scaling(members_[k]).scale));
+  }
+}
+
 bool PenalizedSolver::solve(double alpha) {
+  penalties_.clear();
+  if (holds_all_) {
+    extend_penalties(alpha);
+    return active_.solve(penalties_, tolerance_, source_.context());
+  }
   retire_zeros();
   // The strong rule: a gradient rarely moves faster than the level does.
   Indices strong = suspects(std::max(2 * alpha - std::max(previous_alpha_, alpha), alpha / 2), 0);
   strong.resize(std::min(kBatch, length(strong)));
   previous_alpha_ = alpha;
-  penalties_.clear();
 
   // Solving to the end is wasted while columns are still entering.
   double tolerance = std::max(tolerance_, 1e-3 * alpha * family_.l1_ratio);
   for (int round = 0; round < kMaxRounds; ++round) {
-    for (Index k = length(penalties_); k < length(members_); ++k) {
-      penalties_.push_back(family_.at(alpha, members_[k], scaling(members_[k]).scale));
-    }
+    extend_penalties(alpha);
     if (!active_.solve(penalties_, tolerance, source_.context())) return false;
     const Vector direction = multiplier_.cwiseProduct(residual());
     if (admit(strong, alpha, direction)) continue;
@@ -175,7 +203,9 @@ bool PenalizedSolver::solve(double alpha) {
 
 Vector PenalizedSolver::index() const {
   Vector z = Vector::Zero(source_.rows());
-  for (Index k = 0; k < length(members_); ++k) z += coefs()[k] * pool_[members_[k]];
+  for (Index k = 0; k < length(members_); ++k) {
+    if (coefs()[k] != 0) z += coefs()[k] * pool_[members_[k]];
+  }
   return z;
 }
 

@@ -18,6 +18,8 @@ class PenalizedSolver {
                    std::optional<Demeaning> absorbed);
   // The lowest level at which no penalised column enters. Call it before solve().
   double critical_level();
+  // For a problem that will not be set again. Call it after critical_level().
+  void enter_all_if_few();
   // Returns whether it converged.
   bool solve(double alpha);
 
@@ -25,7 +27,7 @@ class PenalizedSolver {
   const Vector& coefs() const { return active_.coefs(); }
   const Scaling& scaling(Index column) const { return source_.block().scaling(column); }
   Vector index() const;  // X b.
-  Vector residual() const { return active_.residual(); }
+  const Vector& residual() const { return active_.residual(); }
   Vector leverage() const { return active_.leverage(penalties_); }
 
  private:
@@ -36,6 +38,7 @@ class PenalizedSolver {
   bool admit(const Indices& candidates, double alpha, const Vector& direction);
   void enter(const Indices& columns, const Vector& coefs);
   void retire_zeros();
+  void extend_penalties(double alpha);
 
   const BlockSource& source_;
   PenaltyFamily family_;
@@ -52,6 +55,7 @@ class PenalizedSolver {
   Vector bounds_;        // On each column's |x' direction|, for this direction:
   Vector bounded_direction_;
   double previous_alpha_ = 0;
+  bool holds_all_ = false;
 };
 
 }  // namespace singleindex

@@ -95,6 +95,9 @@ class Beam final : public Proposer {
                     options.max_features - root.size() + lead, options.penalty,
                     square(tuning::kDoubt) * options.penalty};
     if (narrower_ > 0 && length(columns) + root.size() < search.source.cols()) {
+      const double affordable = tuning::kPassBudget / y.size() / search.source.cols();
+      how.leading = static_cast<Index>(
+          std::clamp<double>(affordable, 2 * tuning::kNarrowBeam, tuning::kWidestBeam / 2));
       how.more_columns = [&](const Matrix& scores) {
         Indices more;
         for (const auto& leaders :

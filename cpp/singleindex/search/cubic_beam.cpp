@@ -237,7 +237,7 @@ BeamResult cubic_beam(const MatrixView& x, const Vector& y, const Vector& weight
   for (Index added = 1, rises = 0;
        rises < options.patience && start.size() + added <= options.most_columns; ++added) {
     if (options.more_columns && !live[0].columns.empty()) {
-      Matrix scores(y.size(), std::min(length(live), tuning::kWidestBeam / 2));
+      Matrix scores(y.size(), std::min(length(live), options.leading));
       for (Index k = 0; k < scores.cols(); ++k)
         scores.col(k) = search.steps(live[k]).head(y.size()).cast<double>();
       search.append(options.more_columns(scores));

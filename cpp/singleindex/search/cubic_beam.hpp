@@ -14,6 +14,7 @@ struct BeamOptions {
   double decisive;  // It stops once the criterion has fallen by this much.
   // If given, it gets the leading sets' score vectors at each level, and returns further columns.
   std::function<Matrix(const Matrix&)> more_columns = {};
+  Index leading = 0;
 };
 
 struct BeamResult {

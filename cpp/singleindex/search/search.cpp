@@ -25,7 +25,9 @@ Stepper proposing(Problem problem, const SearchResponse& net, const SearchOption
   require(options.highest_degree >= 1, "the highest degree must be at least 1");
   const Vector weights = problem.weights(), y = problem.family->response();
   // Zero counts and censored rows are all but tied, whatever their residuals.
-  const Vector tied = net.exchangeable || problem.family->traits().additive ? y : Vector((y.array() == 0).select(0, net.values));
+  const Vector tied = net.exchangeable || problem.family->traits().additive
+                          ? y
+                          : Vector((y.array() == 0).select(0, net.values));
   const auto ties = options.uses("tie correction") ? TieCorrection(problem, tied) : TieCorrection();
   problem.family = squared_error(!net.exchangeable ? standardized(net.values, weights)
                                  : options.ranks   ? normal_scores(net.values, weights)
@@ -80,13 +82,17 @@ class Search {
     return result(std::move(best), stop, std::move(winner));
   }
 
-  SearchResult confirm(const Indices& columns, const Vector& theta, Index degree) {
+  SearchResult confirm(const Indices& columns, const Vector& theta, Index degree, bool pretested) {
     pool_.hold(columns);
     require(width_of(pool_.variables(columns, Outliers::kWinsorized)) == theta.size(),
             "the columns must match theta");
     const Indices added(columns.begin() + root_.size(), columns.end());
-    const State start =
-        stepwise_.stepper().extend(root_, pool_.variables(added, Outliers::kWinsorized), theta);
+    const Variables variables = pool_.variables(added, Outliers::kWinsorized);
+    // On many rows each step is dear, and the path comes from the search that proposed them.
+    const State start = pretested ? stepwise_.stepper().start(
+                                        pool_.variables(columns, Outliers::kWinsorized), theta)
+                                  : stepwise_.stepper().extend(root_, variables, theta);
+    if (pretested) selector_.trust(columns);
     Selection selection = selector_.decide({start, start.trail}, theta, degree);
     const bool decisive = is_decisive(selection.robust.state, root_, options_);
     return result(std::move(selection), decisive ? SearchStop::kDecisive : SearchStop::kExhausted,
@@ -158,11 +164,11 @@ SearchResult index_search(const Source& source, const Problem& problem,
 }
 
 SearchResult confirm(const Source& source, const Problem& problem, const SearchOptions& options,
-                     const Indices& columns, const Vector& theta, Index degree) {
+                     const Indices& columns, const Vector& theta, Index degree, bool pretested) {
   require(columns.size() >= options.include.size() &&
               std::equal(options.include.begin(), options.include.end(), columns.begin()),
           "the columns must begin with the included ones");
-  return Search(source, problem, options).confirm(columns, theta, degree);
+  return Search(source, problem, options).confirm(columns, theta, degree, pretested);
 }
 
 }  // namespace singleindex

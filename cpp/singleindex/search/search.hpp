@@ -22,8 +22,10 @@ SearchResult index_search(const Source& source, const Problem& problem,
                           const SearchOptions& options,
                           const Proposers& proposers = default_proposers());
 
-// The entry test's verdict on one given model. `columns` begins with the included ones.
+// The entry test's verdict on one given model. `columns` begins with the included ones. If a
+// search of part of the rows has `pretested` them, the path starts from the whole model.
 SearchResult confirm(const Source& source, const Problem& problem, const SearchOptions& options,
-                     const Indices& columns, const Vector& theta, Index degree);
+                     const Indices& columns, const Vector& theta, Index degree,
+                     bool pretested = false);
 
 }  // namespace singleindex

@@ -95,7 +95,11 @@ Indices Selector::weakest_first(const State& state) const {
 bool Selector::drop_failing(Selection& selection) const {
   const State& state = selection.robust.state;
   const Stepper& stepper = stepwise_.stepper();
+  const Vector wald = tested_before_.empty() || state.size() < 2 ? Vector() : stepper.wald(state);
   for (const Index position : weakest_first(state)) {
+    const bool beyond_doubt =
+        wald.size() > 0 && wald[position] > tuning::kDecisiveGain * options_.penalty;
+    if (beyond_doubt && contains(tested_before_, state.support()[position])) continue;
     if (holds(selection, position)) continue;
     const auto& [problem, model] = selection.measured;
     const Term rest = model.drop(problem, position, model.last().shape).last();

@@ -25,6 +25,8 @@ class Selector {
   // Drops the variables that fail and adds the candidates that pass, until the set stands. `theta`
   // and `degree` are where the fit of y starts.
   Selection decide(Proposal proposal, Vector theta, Index degree);
+  // These have passed on part of the rows, so overwhelming evidence on all needs no further test.
+  void trust(Indices columns) { tested_before_ = std::move(columns); }
 
  private:
   Fit fit_measured(const Variables& given, const Vector& theta, Index degree) const;
@@ -45,6 +47,7 @@ class Selector {
   const SearchOptions& options_;
   TestOptions test_;
   bool exchangeable_;
+  Indices tested_before_;
 };
 
 }  // namespace singleindex

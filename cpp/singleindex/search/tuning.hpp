@@ -57,6 +57,8 @@ inline constexpr double kWorkBudget = 3e6;
 inline constexpr Index kNarrowBeam = 6, kWideBeam = 24, kWidestBeam = 128;
 // The columns that a wide beam starts from. Its leading sets add others by a pass at each level.
 inline constexpr Index kWorkingSet = 256;
+// As many sets lead as make so many multiplications in that pass.
+inline constexpr double kPassBudget = 4e8;
 // A half-found index shows only the low terms of its link, and those faintly. So a beam's links
 // are cubic, and so are those that a further index starts with.
 inline constexpr Index kBeamDegree = 3;

@@ -73,7 +73,9 @@ class _Meeting:
             raise self.failure
 
 
-def _open(meeting: _Meeting, whole: Sample, options: core.BlockOptions, part: Sample) -> core.Source:
+def _open(
+    meeting: _Meeting, whole: Sample, options: core.BlockOptions, part: Sample
+) -> core.Source:
     source = core.RemoteSource(meeting, whole.matrix.shape[1], whole.weights, options, 1, None)
     if len(part.rows) == len(whole.rows):
         return source

@@ -17,7 +17,7 @@ from .._selection.penalized import Penalty
 from .._selection.problem import Problem
 from .._selection.settings import SearchSettings
 from .._selection.smooth import MOST_COEFFICIENTS, STAGES, Smooth
-from .._types import Floats
+from .._types import Floats, Integers
 from .recipes import (
     searched_curve,
     searched_in_fold,
@@ -57,19 +57,20 @@ def averaged_result(
     penalized = PenalizedIndex(sample.spread(), penalty, settings.degree, runner)
     choice = penalized.choose(folds, held_out)
 
-    searched, smooth = [], []
-    for (train, test), entered in zip(folds, choice.entered, strict=True):
-        own, variables = searched_in_fold(sample, train, test, runner, settings)
-        searched.append(own)
-        fold, preferred = (
-            Fold(sample, train, test, limited=True),
-            variables + layout.variables(entered),
-        )
+    def in_fold(
+        train: Integers, test: Integers, entered: list[int], own: Runner
+    ) -> tuple[Floats, Floats]:
+        searched, variables = searched_in_fold(sample, settings, train, test, own)
+        fold = Fold(sample, train, test, limited=True)
+        preferred = variables + layout.variables(entered)
         # A fixed degree is a wish that these splines could not respect.
         curves = (
             _smooth_curves(fold.training, preferred, np.eye(len(STAGES))) if options.chosen else []
         )
-        smooth.append(np.reshape([fold.on_curve(curve) for curve in curves], (-1, len(test))).T)
+        return searched, np.reshape([fold.on_curve(curve) for curve in curves], (-1, len(test))).T
+
+    tasks = [(*fold, entered) for fold, entered in zip(folds, choice.entered, strict=True)]
+    searched, smooth = zip(*runner.map(in_fold, tasks), strict=True)
     members = np.column_stack([choice.predictors, np.concatenate(searched), np.vstack(smooth)])
     weights = _weights(held_out, members)
     predictors = members @ weights

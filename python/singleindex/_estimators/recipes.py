@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -79,7 +80,7 @@ def searched_curve(
 
 
 def searched_in_fold(
-    sample: Sample, train: Integers, test: Integers, runner: Runner, settings: SearchSettings
+    sample: Sample, settings: SearchSettings, train: Integers, test: Integers, runner: Runner
 ) -> tuple[Floats, list[int]]:
     """The predictors of the test rows, and the variables."""
     part, problem, curve = searched_curve(sample.subset(train), runner, settings)
@@ -128,7 +129,7 @@ def cross_validated_result(
 ) -> Result:
     held_out = HeldOut.of(sample, folds)
     penalized = PenalizedIndex(sample.spread(), penalty, settings.degree, runner)
-    sparse = [searched_in_fold(sample, *fold, runner, settings)[0] for fold in folds]
+    sparse = [own for own, _ in runner.map(partial(searched_in_fold, sample, settings), folds)]
     choice = penalized.choose(folds, held_out, np.concatenate(sparse))
     if choice.path.chosen is None:
         result = replace(searched_result(sample, runner, settings), penalty_path=choice.path)

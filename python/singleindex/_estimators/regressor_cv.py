@@ -29,7 +29,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
     l1_ratio : float in [0, 1]
         The penalty's share that is not ridge. With 0, the penalised index is a dense ridge.
     degree : "auto" or int
-        The link's highest degree. "auto" tries 1, 2 and 4.
+        The link's highest degree. "auto" tries 1 and 4, and under 300 rows also 2.
     loss, quantile
         As for `SingleIndexRegressor`. Held-out rows are judged by the same loss.
     include : list of positions or names, optional

@@ -15,11 +15,13 @@ from .curve import Curve, Part
 from .folds import Fold, Folds
 from .penalized import Penalty, PenaltyPath, follow_path, unpenalized
 from .problem import Problem
-from .ridge import Components, is_worth_trying
+from .ridge import ROWS_PER_COLUMN, Components, is_worth_trying
 
 _DEGREES = (1, 2, 4)
 _ROWS_PER_DEGREE = 10
-_LEVELS = 40
+# With so many rows, the highest degree's own choice by BIC serves for those below it.
+_AMPLE_ROWS = 300
+_LEVELS, _TALL_LEVELS = 40, 20
 # For columns whose variances sum to one. Times n, each is a ratio of noise to signal.
 _RIDGE_LEVELS = np.geomspace(2, 1e-8, 26)
 # A path is followed to its end while it is this cheap, and then until it has clearly turned.
@@ -34,23 +36,36 @@ class _HeldOutPath:
     def __init__(self, fold: Fold) -> None:
         self._fold = fold
         self._losses: list[float] = []
-        self.predictors: list[Floats] = []
+        self._pending: list[core.PathPoint] = []
+        self._predictors: list[Floats] = []
         self.entered: dict[int, None] = {}  # The columns, in order.
-        self.converged = True
+        self.converged, self.length = True, 0
 
     def add(self, point: core.PathPoint) -> bool:
-        self.predictors.append(self._fold.at_point(point))
-        self._losses.append(self._fold.loss(self.predictors[-1]))
-        self.entered.update(dict.fromkeys(point.columns.tolist()))
+        columns = point.columns.tolist()
+        self._pending.append(point)
+        self.length += 1
+        self.entered.update(dict.fromkeys(columns))
         self.converged &= point.converged
+        if len(columns) <= _CHEAP_NONZERO:
+            return False
+        self._losses += self._fold.losses(self._predicted()).tolist()
         turned = len(self._losses) - int(np.argmin(self._losses)) > _LEVELS_PAST_BEST
-        return len(point.columns) > (_CHEAP_NONZERO if turned else _MOST_NONZERO)
+        return turned or len(columns) > _MOST_NONZERO
+
+    def _predicted(self) -> Floats:
+        """The points that have waited, all at once."""
+        self._predictors.append(self._fold.at_points(self._pending))
+        self._pending = []
+        return self._predictors[-1]
+
+    def finish(self) -> None:
+        if self._pending:
+            self._predicted()
 
     def up_to(self, levels: int) -> Floats:
         """Rows by levels. Levels past the path's end repeat its last fit."""
-        return np.column_stack(
-            self.predictors + self.predictors[-1:] * (levels - len(self.predictors))
-        )
+        return np.hstack(self._predictors)[:, np.minimum(np.arange(levels), self.length - 1)]
 
 
 @dataclass(frozen=True)
@@ -128,8 +143,10 @@ class PenalizedIndex:
         """As shares of the level at which the first column enters, so no fold sees the whole y."""
         if ridge:
             return _RIDGE_LEVELS / _RIDGE_LEVELS[0]
-        wide = self.sample.layout.size > len(self.sample.y)
-        return np.geomspace(1, 3e-3 if wide else 3e-5, _LEVELS)
+        rows, size = len(self.sample.y), self.sample.layout.size
+        # With many rows for each column, the risk is flat near its minimum.
+        count = _TALL_LEVELS if rows >= ROWS_PER_COLUMN * size else _LEVELS
+        return np.geomspace(1, 3e-3 if size > rows else 3e-5, count)
 
     def _follow(
         self,
@@ -151,25 +168,28 @@ class PenalizedIndex:
     def _degrees(self) -> list[int]:
         if self.degree is not None:
             return [self.degree]
-        return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= len(self.sample.y)]
+        rows = len(self.sample.y)
+        if rows >= _AMPLE_ROWS:
+            return [_DEGREES[0], _DEGREES[-1]]
+        return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= rows]
 
     def _candidates(
         self, ridge: bool, degrees: list[int], folds: Folds, held_out: HeldOut
     ) -> list[_Candidate]:
         sample = self._components.sample if ridge else self.sample
-        by_degree: list[list[_HeldOutPath]] = [[] for _ in degrees]
-        for train, test in folds:
-            fold = Fold(sample, train, test, limited=not ridge and self.degree != 1)
-            source = self.runner.open_block(fold.training)
-            for degree, paths in zip(degrees, by_degree, strict=True):
-                paths.append(_HeldOutPath(fold))
-                self._follow(
-                    fold.training, source, fold.problem, ridge, degree, None, paths[-1].add
-                )
 
+        def follow(train: Integers, test: Integers, runner: Runner) -> list[_HeldOutPath]:
+            fold = Fold(sample, train, test, limited=not ridge and self.degree != 1)
+            source, paths = runner.open_block(fold.training), [_HeldOutPath(fold) for _ in degrees]
+            for degree, path in zip(degrees, paths, strict=True):
+                self._follow(fold.training, source, fold.problem, ridge, degree, None, path.add)
+                path.finish()
+            return paths
+
+        by_degree = map(list, zip(*self.runner.map(follow, folds), strict=True))
         found = []
         for degree, paths in zip(degrees, by_degree, strict=True):
-            reached = max(len(path.predictors) for path in paths)
+            reached = max(path.length for path in paths)
             predictors = np.vstack([path.up_to(reached) for path in paths])
             risks = held_out.risks(predictors)
             found.append(_Candidate(ridge, degree, paths, risks, predictors[:, risks.argmin()]))

@@ -1,7 +1,5 @@
 """Splits of the rows, and predictions for those that are held out."""
 
-from collections.abc import Callable
-from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -63,42 +61,62 @@ class Fold:
     def __init__(self, sample: Sample, train: Integers, test: Integers, limited: bool) -> None:
         self.training, self.test = sample.subset(train), sample.subset(test)
         self.problem, self._limited = Problem.of(self.training), limited
-        controls = self.problem.controls
+        controls, self._separable = self.problem.controls, sample.loss.traits.separable
         self._controls = (self.test.control_values - controls.centers) / controls.scales
         self._place = np.full(sample.layout.size, -1)
         self._values, self._ranges = np.empty((len(self.test.y), 0), order="F"), np.empty((2, 0))
 
-    def _take(self, terms: Integers, shares: Callable[[Floats], Floats]) -> Floats:
-        """Of the test rows, filled and limited as a fit to the training rows would."""
+    def _known(self, terms: Integers) -> tuple[Floats, Floats]:
+        """The test rows, filled as a fit to the training rows would, and the ranges of those."""
         if len(new := terms[self._place[terms] < 0]):
             seen, values = self.training.take(new), self.test.take(new)
-            means = core.standardize(seen, self.training.weights)[1]
+            means = (
+                core.standardize(seen, self.training.weights)[1] if np.isnan(values).any() else 0
+            )
             self._place[new] = self._values.shape[1] + np.arange(len(new))
             self._values = np.hstack([self._values, np.where(np.isnan(values), means, values)])
             self._ranges = np.hstack([self._ranges, column_ranges(seen)])
-        values, ranges = (own[:, self._place[terms]] for own in (self._values, self._ranges))
-        return values.clip(*column_limits(ranges, shares(ranges))) if self._limited else values
+        return self._values[:, self._place[terms]], self._ranges[:, self._place[terms]]
 
     def _in_user_units(self, standard: Floats, effects: Floats) -> Floats:
-        standard = standard + self.problem.fixed_effects.offsets(effects, self.test.levels)
+        if effects.size:
+            standard = standard + self.problem.fixed_effects.offsets(effects, self.test.levels)
         return self.problem.y_center + self.problem.y_scale * standard
 
-    def at_point(self, point: core.PathPoint) -> Floats:
-        x = self._take(point.columns, partial(index_shares, slopes=point.coefs))
-        standard = predict_point(point, x, self._controls)
-        if not self.problem.loss.traits.separable:
+    def at_points(self, points: list[core.PathPoint]) -> Floats:
+        """One column for each."""
+        columns = [point.columns for point in points]
+        terms = np.unique(np.concatenate(columns))
+        slopes, centers = np.zeros((2, len(points), len(terms)))
+        for k, (point, own) in enumerate(zip(points, columns, strict=True)):
+            at = terms.searchsorted(own)
+            slopes[k, at], centers[k, at] = point.coefs, point.centers
+        values, ranges = self._known(terms)
+        origin = centers[np.abs(slopes).argmax(axis=0), np.arange(len(terms))]
+        indices = slopes @ (values - origin).T
+        low, high = column_limits(ranges, np.zeros(len(terms)))
+        far = np.flatnonzero(((values < low) | (values > high)).any(axis=1) & self._limited)
+        for z, own in zip(indices, slopes if far.size else (), strict=False):
+            z[far] = (
+                values[far].clip(*column_limits(ranges, index_shares(ranges, own))) - origin
+            ) @ own
+        return np.column_stack(list(map(self._at_index, points, indices)))
+
+    def _at_index(self, point: core.PathPoint, z: Floats) -> Floats:
+        standard = point.link.evaluate(z) + self._controls @ point.control_coefs
+        if not self._separable:
             # Folds are pooled, so each one's predictor must have the same origin.
             x, controls = self.training.take(point.columns), self.problem.controls.values
             standard -= np.average(predict_point(point, x, controls), weights=self.training.weights)
         return self._in_user_units(standard, point.effects)
 
     def on_curve(self, curve: Curve) -> Floats:
-        links = curve.links(curve.indices(self._take(curve.support, curve.shares))).sum(axis=0)
+        values, ranges = self._known(curve.support)
+        if self._limited:
+            values = values.clip(*column_limits(ranges, curve.shares(ranges)))
+        links = curve.links(curve.indices(values)).sum(axis=0)
         return self._in_user_units(links + self._controls @ curve.control_coefs, curve.effects)
 
-    def loss(self, predictors: Floats) -> float:
+    def losses(self, predictors: Floats) -> Floats:
         test = self.test
-        return float(
-            test.weights
-            @ self.problem.losses(test.response, test.weights, predictors[:, None])[:, 0]
-        )
+        return test.weights @ self.problem.losses(test.response, test.weights, predictors)

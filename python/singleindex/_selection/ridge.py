@@ -16,12 +16,12 @@ _MOST_COMPONENTS = 2000
 # Multiplications that the components may take when the ridge is only one candidate.
 _AFFORDABLE = 2.5e10
 # With more rows for each column, any light penalty gives about the same fit.
-_ROWS_PER_COLUMN = 10
+ROWS_PER_COLUMN = 10
 
 
 def is_worth_trying(sample: Sample) -> bool:
     rows, columns = len(sample.y), sample.layout.size
-    return rows < _ROWS_PER_COLUMN * columns and rows * columns * min(rows, columns) <= _AFFORDABLE
+    return rows < ROWS_PER_COLUMN * columns and rows * columns * min(rows, columns) <= _AFFORDABLE
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,11 @@ def run_screen(sample: Sample, runner: Runner, settings: SearchSettings) -> Scre
         return Screened(found.fit.support, layout.variables(found.fit.support), found.path)
 
     problem = Problem.of(sample)
-    net = problem.y - core.constant_predictor(problem.native()) if _is_controlled(problem) else problem.y
+    net = (
+        problem.y - core.constant_predictor(problem.native())
+        if _is_controlled(problem)
+        else problem.y
+    )
     searched, ranks, unit = _ranked(problem, net, settings)
     # Ranks make the noise normal unless they tie.
     tied = ranks and len(np.unique(sample.y)) < len(sample.y)

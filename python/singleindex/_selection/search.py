@@ -1,6 +1,6 @@
 """Runs the core's search for one index."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
@@ -21,6 +21,8 @@ _PILOT_UNITS = 50
 @dataclass(frozen=True)
 class SearchPath:
     """The steps that led to a selection. Step 0 is the model it started from.
+
+    From 3000 rows, the first steps may have been taken on part of them, and are scaled to all.
 
     Attributes
     ----------
@@ -100,6 +102,24 @@ def _pilot_rows(sample: Sample) -> Integers:
     return np.argsort(sample.y, kind="stable")[step // 2 :: step]
 
 
+def _continued(pilot: SearchPath, whole: SearchPath, columns: list[int]) -> SearchPath:
+    """The pilot's steps up to these columns, scaled to all the rows; then the steps on those."""
+    members, end = set(columns).difference(pilot.column.tolist()), 0
+    for k in range(1, len(pilot.column)):
+        members ^= {pilot.column[k]}
+        end = k if members == set(columns) and not end else end
+    ratio = whole.rss[0] / (pilot.rss[end] or 1.0)
+    earlier = whole.criterion[0] + ratio * (pilot.criterion[:end] - pilot.criterion[end])
+    return replace(
+        whole,
+        column=np.append(pilot.column[: end + 1], whole.column[1:]),
+        added=np.append(pilot.added[: end + 1], whole.added[1:]),
+        rss=np.append(ratio * pilot.rss[:end], whole.rss),
+        n_parameters=np.append(pilot.n_parameters[:end], whole.n_parameters),
+        criterion=np.append(earlier, whole.criterion),
+    )
+
+
 def _from_pilot(
     sample: Sample, problem: Problem, source: core.Source, runner: Runner, settings: SearchSettings
 ) -> Selection | None:
@@ -114,10 +134,12 @@ def _from_pilot(
     columns = sample.layout.variables(fit.support)
     if len(columns) == len(sample.include):
         return None
-    result = core.confirm(source, problem.native(), how, columns, fit.theta, fit.degree)
+    result = core.confirm(source, problem.native(), how, columns, fit.theta, fit.degree, True)
     if result.stop.name != "decisive":
         return None
-    path = search_path(result, found.path.proposer, problem, settings.ranks)
+    path = _continued(
+        found.path, search_path(result, found.path.proposer, problem, settings.ranks), columns
+    )
     return Selection(
         searched_fit(sample, problem, result.support, result.fit), path, result.runners_up
     )
