@@ -32,6 +32,7 @@ from singleindex import (
     from_json,
     penalized_path,
 )
+from singleindex._estimators import running
 from singleindex._estimators.running import thread_count
 from singleindex._native import core
 from singleindex.datasets import make_single_index
@@ -70,6 +71,7 @@ def test_omp_num_threads_caps_the_default(monkeypatch):
 def test_a_cpu_quota_caps_the_default(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setattr(running, "_cores", running._cores.__wrapped__)
     assert (thread_count(None), thread_count(-1)) == (1, 1)
 
 

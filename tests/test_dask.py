@@ -61,8 +61,8 @@ def test_skewed_noise_runs_every_proposer_alike(data, monkeypatch, groups):
     array = da.from_array(X, (300, 250))
     assert SingleIndexRegressor().fit(array, y, groups=groups).to_json() == expected
     assert {"BinQuery", "SketchQuery"} <= {type(query).__name__ for query in asked}
-    widths = {query.residuals.shape[1] for query in asked if hasattr(query, "residuals")}
-    assert {6, 48, 192} <= widths
+    # The wide beams ask for the steps of many sets at once.
+    assert max(query.vectors.shape[1] for query in asked if hasattr(query, "vectors")) >= 64
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,12 @@
 
 #include <benchmark/benchmark.h>
 
+#include <numeric>
+
 #include "random.hpp"
 #include "singleindex/base/cross.hpp"
 #include "singleindex/basis/hermite.hpp"
+#include "singleindex/columns/sparse.hpp"
 #include "singleindex/penalized/path.hpp"
 #include "singleindex/sieve/tensor_screen.hpp"
 
@@ -62,24 +65,76 @@ void thin_product(benchmark::State& state) {
   measure(state, 0, 2.0 * kRows * out.size(), [&] { cross(a, b, out); });
 }
 
-// Standardises X and stores it in 16 bits.
+void weighted_gram(benchmark::State& state) {
+  const Matrix a = normal_matrix(100'000, 24, 1);
+  const Vector weights = Vector::Ones(a.rows());
+  measure(state, 0, 25.0 * a.size(), [&] { benchmark::DoNotOptimize(gram(a, weights)); });
+}
+
+BlockSource source_of(std::shared_ptr<const Columns> columns) {
+  return {Block(std::move(columns), Vector::Ones(kRows), {},
+                std::make_shared<BlockCache>(Index{1} << 28)),
+          Context()};
+}
+
+Indices all_rows() {
+  Indices rows(kRows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+// Standardises X and stores it in 16 bits. The argument says whether X is stored by rows.
 void first_pass(benchmark::State& state) {
-  const ProductQuery query{{10}, response(), {}};
-  measure(state, 10.0 * wide().size(), 0, [&] { matrix_source(wide()).rank(query); });
+  const auto columns = state.range(0)
+                           ? dense_columns(wide().data(), kRows, kCols, kCols, 1, all_rows())
+                           : dense_columns(wide());
+  measure(state, 10.0 * wide().size(), 0, [&] { source_of(columns).block().survey(Context()); });
 }
 
-void product_pass(benchmark::State& state) {
+// The argument is the number of vectors.
+void later_pass(benchmark::State& state, const BlockSource& source, double bytes, double cells) {
+  const ProductQuery query{{10}, normal_matrix(kRows, state.range(0), 3), {}};
+  measure(state, bytes, 2.0 * state.range(0) * cells, [&] { source.rank(query); });
+}
+
+void dense_pass(benchmark::State& state) {
+  later_pass(state, matrix_source(wide()), 2.0 * wide().size(), wide().size());
+}
+
+using ByteMatrix = Eigen::Matrix<std::int8_t, Eigen::Dynamic, Eigen::Dynamic>;
+
+std::shared_ptr<Columns> genotypes() {
+  static const ByteMatrix calls = (wide().array() + 1).round().max(0).min(2).cast<std::int8_t>();
+  return dense_columns(calls.data(), kRows, kCols, 1, kRows, all_rows());
+}
+
+void packing(benchmark::State& state) {
+  measure(state, 1.25 * wide().size(), 0,
+          [&] { source_of(genotypes()).block().survey(Context()); });
+}
+
+void packed_pass(benchmark::State& state) {
+  later_pass(state, source_of(genotypes()), wide().size() / 4.0, wide().size());
+}
+
+void sparse_pass(benchmark::State& state) {
+  std::vector<double> values;
+  std::vector<std::int32_t> rows, starts{0};
+  for (const auto& column : wide().colwise()) {
+    for (std::int32_t i = 0; i < kRows; ++i) {
+      if (column[i] > 2) values.push_back(column[i]), rows.push_back(i);
+    }
+    starts.push_back(static_cast<std::int32_t>(rows.size()));
+  }
+  const auto columns =
+      sparse_columns(values.data(), rows.data(), starts.data(), kRows, kCols, all_rows());
+  later_pass(state, source_of(columns), 16.0 * values.size(), values.size());
+}
+
+void bin_pass(benchmark::State& state) {
   const BlockSource source = matrix_source(wide());
-  const ProductQuery query{{10}, response(), {}};
+  const BinQuery query{{10}, response()};
   measure(state, 2.0 * wide().size(), 0, [&] { source.rank(query); });
-}
-
-void beam_pass(benchmark::State& state) {
-  constexpr Index kModels = 48;
-  const BlockSource source = matrix_source(wide());
-  const Matrix v = normal_matrix(kRows, kModels, 3);
-  const std::vector<Query> queries{ProductQuery{{10}, v, {}}, QuadraticQuery{{10}, v, v, {}}};
-  measure(state, 0, 2.0 * 4 * kModels * wide().size(), [&] { source.scan(queries); });
 }
 
 void tensor_steps(benchmark::State& state) {
@@ -102,9 +157,13 @@ BENCHMARK(limit_write);
 BENCHMARK(limit_product);
 BENCHMARK(basis);
 BENCHMARK(thin_product);
-BENCHMARK(first_pass);
-BENCHMARK(product_pass);
-BENCHMARK(beam_pass);
+BENCHMARK(weighted_gram);
+BENCHMARK(first_pass)->Arg(0)->Arg(1);
+BENCHMARK(dense_pass)->Arg(1)->Arg(48);
+BENCHMARK(packing);
+BENCHMARK(packed_pass)->Arg(1)->Arg(12);
+BENCHMARK(sparse_pass)->Arg(1);
+BENCHMARK(bin_pass);
 BENCHMARK(tensor_steps);
 BENCHMARK(scad_path);
 

@@ -39,11 +39,9 @@ PYBIND11_MODULE(SINGLEINDEX_MODULE, module) {
       "x"_a, "degree"_a, "weighted"_a, "threads"_a, "out"_a, WithoutGil());
   module.def(
       "inverse_root",
-      [](const MatrixView& columns, const Vector& weights) -> Matrix {
+      [](const StridedView& columns, const Vector& weights) -> Matrix {
         require(columns.rows() == weights.size(), "there must be one weight for each row");
-        return Cholesky(gram(weights.cwiseSqrt().asDiagonal() * columns))
-            .inverse_root()
-            .transpose();
+        return Cholesky(gram(columns, weights)).inverse_root().transpose();
       },
       "columns"_a, "weights"_a, WithoutGil());
   bind_queries(module);

@@ -69,10 +69,10 @@ Interval central_range(const VectorView& values, double share) {
 }
 
 // Newton's method on the log of the tail, which is concave, closes in from above.
-double normal_quantile_above(double tail) {
+double normal_quantile_above(double tail, double guess) {
   const double log_tail = std::log(tail), root_half = std::sqrt(0.5);
-  double z = std::sqrt(std::max(-2 * std::log(2 * tail), 0.0));
-  for (double step = 1; step > 1e-6; z -= step) {
+  double z = std::min(guess, std::sqrt(std::max(-2 * (log_tail + std::log(2.0)), 0.0)));
+  for (double step = 1; std::abs(step) > 1e-6; z -= step) {
     const double above = std::erfc(z * root_half) / 2;
     const double density = std::exp(-z * z / 2) / std::sqrt(2 * kPi);
     step = (log_tail - std::log(above)) * above / density;

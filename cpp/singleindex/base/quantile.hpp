@@ -28,6 +28,6 @@ inline Interval fences(const VectorView& values) {
 double quantile(Vector values, double share);
 
 // The z with this normal probability above it, at most a half.
-double normal_quantile_above(double tail);
+double normal_quantile_above(double tail, double guess = kInfinity);
 
 }  // namespace singleindex

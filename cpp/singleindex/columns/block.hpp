@@ -30,9 +30,10 @@ struct BlockCache {
   // The kept panels' cells. Memory is touched only as far as it is `used`.
   Eigen::Matrix<std::uint8_t, Eigen::Dynamic, 1> cells;
   std::atomic<Index> used{0};
-  Eigen::MatrixXf single;    // Within three quarters of the budget; the rest is for moments.
-  Matrix moments_of;         // The selected columns that the panels' moments belong to,
-  Index moments_degree = 0;  // and their degree.
+  Eigen::MatrixXf single;       // Within three quarters of the budget; the rest is for moments.
+  Matrix moments_of;            // The selected columns that the panels' moments belong to,
+  Index moments_degree = 0;     // their degree,
+  bool moments_single = false;  // and whether they were summed in single precision.
 };
 
 // One thread's buffers.

@@ -12,8 +12,11 @@ namespace {
 
 constexpr int kMaxRounds = 6;
 constexpr int kMaxSteps = 100;
+constexpr Index kBand = 512;
 // In units of chi-squared. Within this, the simpler tails win.
 constexpr double kShapeTie = 1e-2;
+// A fit that has gained less would choose the same shapes again.
+constexpr double kNotableGain = 1;
 // The degrees of freedom of the splines that are tried, up to about twice the best so far.
 constexpr Index kSplineSizes[] = {4, 6, 9, 13, 19, 28};
 // Under Huber's loss, the weight of a row that is 13 deviations out.
@@ -69,8 +72,14 @@ Vector criteria(const Problem& problem, const Term& term, const Vector& eta,
   Matrix products = gram(axes);
   products.diagonal().array() += family.prior_precision();
   const Matrix root = Cholesky(products).inverse_root().transpose();
-  for (Index k = size - 1; k >= 0; --k)
-    axes.col(k) = axes.leftCols(k + 1) * root.col(k).head(k + 1);
+  // By bands of rows, which stay in the cache.
+  for (Index i = 0; i < axes.rows(); i += kBand) {
+    auto band = axes.middleRows(i, std::min(kBand, axes.rows() - i));
+    for (Index k = size - 1; k >= 0; --k) {
+      band.col(k) *= root(k, k);
+      band.col(k).noalias() += band.leftCols(k) * root.col(k).head(k);
+    }
+  }
 
   const Vector target = eta + working.residual;
   Eigen::ArrayXd residual = working.weighed(target), free = Eigen::ArrayXd::Ones(problem.rows());
@@ -82,22 +91,24 @@ Vector criteria(const Problem& problem, const Term& term, const Vector& eta,
   const double worst = family.response().maxCoeff() - family.response().minCoeff();
   const Eigen::ArrayXd per_root = working.root.cwiseInverse();
   Eigen::ArrayXd values = Vector::Zero(size - first), variances = Vector::Ones(size - first);
-  Eigen::ArrayXd before;  // What is free of the controls and the constant.
+  Eigen::ArrayXd errors, before;  // The second is what is free of the controls and the constant.
+  const bool squares = whitened || (family.quadratic() && problem.spread.size() == 0);
   for (Index k = 0; k < size; ++k) {
     residual -= coordinates[k] * axes.col(k).array();
     free -= axes.col(k).array().square();
     if (k == first) before = free;
     if (k < first || (term.shape.spline && k + 1 < size)) continue;
-    const Eigen::ArrayXd errors = (free > kInterpolated).select(residual / free, worst);
+    errors = residual / free;
+    if (free.minCoeff() <= kInterpolated) errors = (free > kInterpolated).select(errors, worst);
     if (options.robust_degree && k > first) {
-      const Eigen::ArrayXd noise = residual * errors;
+      const auto noise = residual * errors;
       variances[k - first] =
           ((before - free) * noise).sum() / family.dispersion(noise.sum()) / (k - first);
     }
     values[k - first] =
         working.whitening.misfit +
-        family.misfit(whitened ? base + errors.square().sum()
-                               : problem.deviance(target.array() - errors * per_root));
+        family.misfit(squares ? base + errors.square().sum()
+                              : problem.deviance(target.array() - errors * per_root));
   }
   const Eigen::ArrayXd bic = std::log(family.effective_rows()) *
                              design_effects(problem, axes.rightCols(size - first), residual);
@@ -197,18 +208,25 @@ class Refiner {
 
  private:
   Model alternate(Model model) {
+    bool moved = true;
     for (int round = 0; round < kMaxRounds; ++round) {
       const SharedFamily rescaled = problem_.family->rescaled(model.eta);
       if (rescaled) problem_.family = rescaled;
       std::vector<Term> terms;
       bool changed = round == 0 || rescaled;
       for (Index t = 0; t < length(model.terms); ++t) {
-        terms.push_back(model.terms[t].with_shape(choose_shape(problem_, model, t, options_)));
-        changed = changed || !(terms[t].shape == model.terms[t].shape);
+        const Term& term = model.terms[t];
+        terms.push_back(moved ? term.with_shape(choose_shape(problem_, model, t, options_)) : term);
+        changed = changed || !(terms[t].shape == term.shape);
       }
       if (!changed) break;
+      double before = problem_.family->misfit(problem_.deviance(model.eta));
       model = Model::fit(problem_, std::move(terms), model.eta);
+      // Under least squares, the choice of a lone link depends on its index alone.
+      if (problem_.family->quadratic() && length(model.terms) == 1) before = model.misfit;
       if (options_.move_index) model = model.refit(problem_, kMaxSteps);
+      moved =
+          !problem_.dependence->independent() || std::abs(before - model.misfit) >= kNotableGain;
     }
     return model;
   }

@@ -7,8 +7,9 @@
 // fewer moments than entries. They are carried between steps, so a step multiplies the panel only
 // by the monomials that hold the newest column.
 //
-// Candidates are read from a copy rounded to single precision, which streams in the shadow of the
-// arithmetic. That moves a gain by about one part in 10^8; those in doubt are scored exactly.
+// Candidates are read from a copy in single precision. While R is well conditioned, the moments are
+// summed in it too. That moves a gain by up to one part in 1000; those in doubt are scored exactly,
+// and so are the leaders.
 
 #include <algorithm>
 #include <map>
@@ -20,10 +21,14 @@
 namespace singleindex {
 namespace {
 
+// Past this condition of R, single precision would leave too many candidates in doubt.
+constexpr double kSingleCondition = 50;
+
 // The weighted monomials that are summed against one power of the candidate.
 struct Monomials {
   std::map<Indices, Index> position;
   Matrix values;  // The scorer appends the residual times each term that this power multiplies.
+  Eigen::MatrixXf single = {};
 };
 
 // Ordered by last variable, so that selecting another column only appends.
@@ -84,7 +89,11 @@ class TensorScorer {
     // Rounding errors in the moments grow by the condition of R on their way into S.
     const double condition =
         (model_.factor().colwise().norm().asDiagonal() * inverse_factor_).norm();
-    trusted_share_ = std::max(1e-7, 1e-10 * condition);
+    single_ = rank > 1 && degree <= 2 && condition < kSingleCondition;
+    trusted_share_ = std::max(1e-7, (single_ ? 2e-4 : 1e-10) * condition);
+    for (Monomials& own : monomials_) {
+      if (single_) own.single = own.values.cast<float>();
+    }
     drop_stale_moments(query);
     block.reserve_single();
   }
@@ -125,12 +134,13 @@ class TensorScorer {
     BlockCache& cache = block_.cache();
     const Matrix& selected = query.selected;
     const Index known = cache.moments_of.cols();
-    if (cache.moments_degree != query.degree || known > selected.cols() ||
-        (known > 0 && cache.moments_of != selected.leftCols(known))) {
+    if (cache.moments_degree != query.degree || (cache.moments_single && !single_) ||
+        known > selected.cols() || (known > 0 && cache.moments_of != selected.leftCols(known))) {
       for (PanelCache& panel : cache.panels) panel.moments.clear();
     }
     cache.moments_of = selected;
     cache.moments_degree = query.degree;
+    cache.moments_single = single_;
   }
 
   // Completes the moments (candidates by monomials, for each power) and returns b.
@@ -143,7 +153,11 @@ class TensorScorer {
       const Index fresh = count - moments[p].cols();
       if (fresh + residuals == 0) break;
       products.resize(x.cols(), fresh + residuals);
-      cross_power(x, p + 1, vectors.rightCols(products.cols()), products);
+      if (single_) {
+        cross_power_single(x, p + 1, monomials_[p].single.rightCols(products.cols()), products);
+      } else {
+        cross_power(x, p + 1, vectors.rightCols(products.cols()), products);
+      }
       moments[p].conservativeResize(x.cols(), count);
       moments[p].rightCols(fresh) = products.leftCols(fresh);
       with_residual.middleCols(filled, residuals) = products.rightCols(residuals);
@@ -209,6 +223,7 @@ class TensorScorer {
   std::vector<Moment> with_added_;
   Matrix inverse_factor_;
   Index moments_per_column_ = 0;
+  bool single_;
   double trusted_share_;
 };
 

@@ -78,6 +78,7 @@ class Beam final : public Proposer {
       const double size = (*variable.values * own).norm() / std::sqrt(y.size());
       if (variable.width() > 1) scorings[variable.column] = size > 0 ? Vector(own / size) : own;
     }
+    if (columns.empty()) return {};
     columns = sorted(std::move(columns));
     search.pool.hold(columns);
     Variables variables = search.pool.variables(columns, Outliers::kWinsorized);

@@ -53,7 +53,7 @@ class Tester {
       const Indices some(columns.begin() + first,
                          columns.begin() + std::min(first + step, length(columns)));
       const Matrix raw = source_.gather(some);
-      constexpr Index kGroup = 24;
+      static constexpr Index kGroup = 24;
       source_.context().for_each(
           (raw.cols() + kGroup - 1) / kGroup, 100 * kGroup * raw.rows(), [&](Index group, int) {
             const Index start = group * kGroup, count = std::min(kGroup, raw.cols() - start);
@@ -132,7 +132,8 @@ ColumnTests column_tests(const Source& source, Problem problem, bool bends) {
   Indices columns;
   ColumnTests found{Vector::Zero(source.cols()), Vector::Zero(source.cols()),
                     Vector::Zero(source.cols())};
-  if (problem.dependence->independent() && !problem.absorbed && problem.weights().isOnes() && problem.family->quadratic()) {
+  if (problem.dependence->independent() && !problem.absorbed && problem.weights().isOnes() &&
+      problem.family->quadratic()) {
     found = tester.by_pass();
     const double bar = tester.looks_normal() ? kInfinity : kNormalRange;
     for (Index j = 0; j < source.cols(); ++j) {

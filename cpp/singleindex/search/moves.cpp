@@ -102,18 +102,27 @@ std::vector<Move> tangent_moves(const Problem& problem, const Model& model,
                                 const Linearization& near, const Variables& variables,
                                 Index count) {
   const Variables candidates = single_columns(variables);
-  Matrix u(near.residual.size(), length(candidates));
-  for (Index j = 0; j < u.cols(); ++j) {
-    u.col(j) = near.jacobian.slope.cwiseProduct(candidates[j].values->col(0));
+  // A few at a time: with many rows, fresh memory for all would cost more than the products.
+  constexpr Index kGroup = 12;
+  const Index size = length(candidates);
+  Matrix room(near.residual.size(), std::min(size, kGroup)), inside(near.coordinates.size(), size);
+  Vector scores(size), whole(size);
+  for (Index first = 0; first < size; first += kGroup) {
+    auto u = room.leftCols(std::min(kGroup, size - first));
+    for (Index j = 0; j < u.cols(); ++j) {
+      u.col(j) = near.jacobian.slope.cwiseProduct(candidates[first + j].values->col(0));
+    }
+    near.working.weigh(u);
+    cross(near.jacobian.values, u, inside.middleCols(first, u.cols()));
+    cross(u, near.residual, scores.segment(first, u.cols()));
+    for (Index j = 0; j < u.cols(); ++j) whole[first + j] = u.col(j).squaredNorm();
   }
-  near.working.weigh(u);
-  const Matrix inside = near.factor.whiten(cross(near.jacobian.values, u));
-  const Vector scores = cross(u, near.residual) - cross(inside, near.coordinates);
-  Vector outside(u.cols()), gains(u.cols());
-  for (Index j = 0; j < u.cols(); ++j) {
-    const double whole = u.col(j).squaredNorm();
-    outside[j] = whole - inside.col(j).squaredNorm();
-    gains[j] = outside[j] > kDistinct * whole ? square(scores[j]) / outside[j] : 0;
+  inside = near.factor.whiten(std::move(inside));
+  scores -= cross(inside, near.coordinates);
+  Vector outside(size), gains(size);
+  for (Index j = 0; j < size; ++j) {
+    outside[j] = whole[j] - inside.col(j).squaredNorm();
+    gains[j] = outside[j] > kDistinct * whole[j] ? square(scores[j]) / outside[j] : 0;
   }
   std::vector<Move> moves = category_moves(problem, model, near, variables);
   for (const Index j : best_positions(gains, count)) {

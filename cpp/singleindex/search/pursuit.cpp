@@ -77,6 +77,16 @@ Matrix linear_design(const Workspace& search, const WorkingProblem& working, con
   return design;
 }
 
+// How many leaders Benjamini and Hochberg's rule takes, at a false discovery rate of one half.
+Index discoveries(const std::vector<Candidate>& leaders, double deviation, Index columns) {
+  Index count = length(leaders);
+  while (count > 0 && tuning::kDoubt * columns *
+                              std::erfc(leaders[count - 1].score / deviation / std::sqrt(2.0)) >
+                          count)
+    --count;
+  return count;
+}
+
 class Pursuit final : public Proposer {
  public:
   std::string name() const override { return "pursuit"; }
@@ -117,17 +127,22 @@ class Pursuit final : public Proposer {
     const Index first = problem.controls.cols() + 1, fixed = first + width_of(staying);
     // About as many variables as so many rows can find among so many columns.
     const double findable = rows / (2 + 2 * std::log1p(1.0 * search.source.cols() / rows));
-    const Index size = std::min<Index>(findable, search.options.max_features - length(staying));
-    if (size < 1) return {};
+    const Index most = std::min<Index>(findable, search.options.max_features - length(staying));
+    if (most < 1) return {};
 
     const WorkingProblem working(problem, search.selected.model.eta);
     Indices best;
     Vector residual = working.weighed(working.residual), best_theta;
     double least = kInfinity, previous = kInfinity;
-    for (int round = 0; round < tuning::kSteps; ++round) {
+    for (Index round = 0, size = 0; round < tuning::kSteps; ++round) {
+      const double norm = residual.norm();
       working.weigh_transposed(residual);
-      const ProductQuery query{{size + length(columns)}, residual, working.whitening.variance};
-      append_leaders(search.source.rank(query).leaders[0], Indices(columns), size, columns);
+      const ProductQuery query{{most + length(columns)}, residual, working.whitening.variance};
+      const std::vector<Candidate> leaders = search.source.rank(query).leaders[0];
+      const Index seen = discoveries(leaders, norm, search.source.cols()) +
+                         std::max(length(best), search.selected.size());
+      size = std::min(most, std::max(size, tuning::kPursued * seen + tuning::kLeaders));
+      append_leaders(leaders, Indices(columns), size, columns);
       const Matrix design = linear_design(search, working, columns, problem.family->response());
       Elimination fit(design, fixed);
       const Indices all = columns;

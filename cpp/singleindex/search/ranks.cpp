@@ -1,7 +1,7 @@
 #include "singleindex/search/ranks.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "singleindex/columns/standardize.hpp"
 #include "singleindex/search/tuning.hpp"
@@ -46,20 +46,20 @@ Vector standardized(Vector values, const Vector& weights) {
 
 Vector normal_scores(const Vector& values, const Vector& weights) {
   require(values.size() == weights.size(), "there must be one weight for each value");
-  Indices order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return values[a] < values[b]; });
+  std::vector<std::pair<double, Index>> order(values.size());
+  for (Index i = 0; i < values.size(); ++i) order[i] = {values[i], i};
+  std::sort(order.begin(), order.end(), [](auto a, auto b) { return a.first < b.first; });
   const double total = weights.sum();
   Vector scores(values.size());
-  double below = 0;
+  double below = 0, size = kInfinity;
   for (Index first = 0, end = 0; first < values.size(); first = end) {
     double tied = 0;
-    for (; end < values.size() && values[order[end]] == values[order[first]]; ++end) {
-      tied += weights[order[end]];
+    for (; end < values.size() && order[end].first == order[first].first; ++end) {
+      tied += weights[order[end].second];
     }
     const double share = (below + tied / 2) / total;
-    const double size = normal_quantile_above(std::max(std::min(share, 1 - share), kExactFit));
-    for (Index k = first; k < end; ++k) scores[order[k]] = share < 0.5 ? -size : size;
+    size = normal_quantile_above(std::max(std::min(share, 1 - share), kExactFit), size);
+    for (Index k = first; k < end; ++k) scores[order[k].second] = share < 0.5 ? -size : size;
     below += tied;
   }
   return standardized(std::move(scores), weights);

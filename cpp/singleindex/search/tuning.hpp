@@ -73,6 +73,8 @@ inline constexpr double kNormalShape = 6;
 inline constexpr int kNearCopyBits = 16;
 // The candidates that a cheap scan hands on, and the leaders that must stand out for a pursuit.
 inline constexpr Index kLeaders = 8;
+// A pursuit fits so many columns for each that shows a signal, since others hide behind those.
+inline constexpr Index kPursued = 2;
 
 // ---- Several indices
 

@@ -396,7 +396,13 @@ class SingleIndexModel(Fitting):
         given = model.controls
         levels = dict(zip(given.columns, given.column_levels, strict=False))
         known = model.layout.levels | {j: own for j, own in levels.items() if own is not None}
-        matrix = read_matching(self, X, Codes(labels=model.codes.labels), known)
+        matrix = read_matching(
+            self,
+            X,
+            Codes(labels=model.codes.labels),
+            known,
+            [*{*self._result.variables, *given.columns}],
+        )
         if matrix.loci and self._result.loci:
             selected = self._result.variables
             self._result.loci.at(selected).require_alleles(

@@ -59,7 +59,8 @@ def _pvalues(effects: Effects, errors: Errors, tested: WorkingFit) -> tuple[Floa
         np.array([j in model.layout.wide for j in model.variables], dtype=bool),
     )
     joint = np.empty(0)
-    if wide.any() or not model.straight:
+    # A variable with an effect matters, so a p-value that has underflowed needs no refit.
+    if wide.any() or (not model.straight and pvalues.any()):
         options = core.TestOptions(
             critical_value=_BEYOND_DOUBT,
             permutation_test=False,

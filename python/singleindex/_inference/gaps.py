@@ -73,7 +73,7 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
     gaps = sample.completion.gaps[:, first].astype(np.float64)
     rivals = np.full(len(columns), gaps.any(axis=0).sum(), dtype=np.float64)
     test, chosen = ScoreTest.of(fit, gaps[:, :0]), []
-    while rivals.any() and (pvalues := test.pvalues(gaps, rivals)).min() < _SHIFT_LEVEL:
+    while rivals.any() and (pvalues := test.on(gaps).pvalues(rivals)).min() < _SHIFT_LEVEL:
         chosen.append(int(np.argmin(pvalues)))
         test = test.given(gaps[:, chosen[-1:]])
     return columns[chosen].tolist(), gaps[:, chosen]

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 from scipy import special
+from scipy.linalg import blas
 
 from .._input.fixed_effects import FixedEffects
 from .._input.kinship import Background
 from .._selection.fit import WorkingFit
 from .._types import Flags, Floats
-from .least_squares import inverse_root
+from .least_squares import inverse_root, triangular_root
 from .units import Units
 
 
@@ -79,62 +80,76 @@ class ScoreTest:
         if self.background:
             outside = self.background.whitened(outside, self.curvature)
         if self.terms.size:
-            # Transposed, so that each column stays contiguous.
-            outside = (outside.T - (outside.T @ self._dual) @ self.terms.T).T
+            inside = self._dual.T @ outside
+            outside = blas.dgemm(-1, self.terms, inside, 1, outside) if inside.size else outside
         else:
             outside = np.array(outside, order="F")
         # What is left of a term that the model already holds is rounding error.
-        outside *= _squares(outside) > 1e-10 * _squares(terms)
+        outside[:, _squares(outside) <= 1e-10 * _squares(terms)] = 0
         return outside
 
-    def _pooled(self, outside: Floats) -> Floats:
-        """Rows P with P'P the covariance of the terms' scores."""
+    def robust_root(self, outside: Floats) -> Floats:
+        """R with R'R the covariance of these terms' scores."""
         rows, fitted = self.terms.shape
         scores = self.scores / np.sqrt(self.fixed_effects.kept_variance(self.curvature))
         scores, units = outside * scores[:, None], self.units
-        if len(units.ways) > 1:
-            # The sum of two groupings' covariances errs on the safe side.
-            pooled = np.vstack([_centred(units.pool(scores, way)) for way in (0, 1)])
-        else:
-            pooled = units.pool(scores) if units.serial else _centred(units.pool(scores))
-        return pooled * np.sqrt(rows / max(rows - fitted, 1))
+        # The sum of two groupings' covariances errs on the safe side.
+        ways = range(min(len(units.ways), 2))
+        roots = [_root(units.pool(scores, way), centred=not units.serial) for way in ways]
+        return np.vstack(roots) * np.sqrt(rows / max(rows - fitted, 1))
 
-    def pvalues(self, terms: Floats, rivals: Floats) -> Floats:
-        """For each term alone, times the number of its rivals, and at most 1."""
+    def on(self, terms: Floats) -> "Scores":
         outside = self._outside(terms)
-        scores, variances = (
-            np.abs(self.scores @ outside),
-            np.einsum("i,ij,ij->j", self.variances, outside, outside) + 1e-200,
+        return Scores(self, outside, self.scores @ outside)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Of some terms. Their p-values are times the number of rival tests, and at most 1."""
+
+    test: ScoreTest
+    outside: Floats  # The terms, less what the model holds of them.
+    values: Floats
+
+    @cached_property
+    def _robust_root(self) -> Floats:
+        return self.test.robust_root(self.outside)
+
+    def pvalues(self, rivals: Floats | float) -> Floats:
+        """For each term alone."""
+
+        def adjusted(variances: Floats) -> Floats:
+            t = np.abs(self.values) / np.sqrt(variances + 1e-200)
+            return np.minimum(2 * rivals * special.stdtr(self.test.freedom, -t), 1)
+
+        classical = adjusted(
+            np.einsum("i,ij,ij->j", self.test.variances, self.outside, self.outside)
         )
+        if not (classical < 1).any():
+            return classical
+        return np.maximum(classical, adjusted(_squares(self._robust_root)))
 
-        def adjusted() -> Floats:
-            return np.minimum(
-                2 * rivals * special.stdtr(self.freedom, -scores / np.sqrt(variances)), 1
-            )
-
-        if (near := adjusted() < 1).any():
-            variances[near] = np.maximum(variances[near], _squares(self._pooled(outside[:, near])))
-        return adjusted()
-
-    def joint_pvalue(self, terms: Floats, rivals: float) -> float:
-        """The same by Hotelling's test. It is 1 if the units are too few for so many terms."""
-        outside = self._outside(terms)
-        root = inverse_root(outside, self.variances)
-        scores = self.scores @ outside @ root
-        rank, spare = len(scores), self.freedom - len(scores) + 1
+    def joint_pvalue(self, rivals: float) -> float:
+        """By Hotelling's test. It is 1 if the units are too few for so many terms."""
+        root, freedom = inverse_root(self.outside, self.test.variances), self.test.freedom
+        scores = self.values @ root
+        rank, spare = len(scores), freedom - len(scores) + 1
         if (
             not 0 < rank <= spare
             or (classical := rivals * special.chdtrc(rank, scores @ scores)) >= 1
         ):
             return 1.0
-        pooled = self._pooled(outside) @ root
+        pooled = self._robust_root @ root
         robust = np.sum((scores @ inverse_root(pooled, np.ones(len(pooled)))) ** 2)
-        hotelling = special.fdtrc(rank, spare, robust * spare / (self.freedom * rank))
+        hotelling = special.fdtrc(rank, spare, robust * spare / (freedom * rank))
         return float(min(max(rivals * hotelling, classical), 1))
 
 
-def _centred(sums: Floats) -> Floats:
-    return (sums - sums.mean(axis=0)) * np.sqrt(len(sums) / max(len(sums) - 1, 1))
+def _root(sums: Floats, centred: bool) -> Floats:
+    if not centred:
+        return triangular_root(sums)
+    sums -= sums.mean(axis=0)
+    return triangular_root(sums) * np.sqrt(len(sums) / max(len(sums) - 1, 1))
 
 
 def _squares(columns: Floats) -> Floats:

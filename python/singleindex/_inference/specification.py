@@ -86,36 +86,35 @@ class SpecificationTest:
         pairs = zip(leaders, _standardized(source.gather(leaders), self._fit).T, strict=True)
         return [_Departure((j,), (x[:, None] > _EDGES).astype(float), rivals) for j, x in pairs]
 
-    def _products(self) -> list[_Departure]:
+    def _products(self) -> dict[_Departure, float]:
         support = self._fit.layout.owners(self._fit.support).tolist()
         if not 2 <= len(support) <= _MOST_PAIRED:
-            return []
+            return {}
         x = _standardized(self._fit.x.values, self._fit)
         pairs = list(combinations_with_replacement(range(len(support)), 2))
-        first, second = np.transpose(pairs)
-        terms = (x.T[first] * x.T[second]).T
-        singly = [
-            _Departure((support[i], support[j]), terms[:, k, None], 6 * len(pairs))
-            for k, (i, j) in enumerate(pairs)
-        ]
+        terms = np.empty((len(x), len(pairs)), order="F")
+        singly = []
+        for k, (i, j) in enumerate(pairs):
+            np.multiply(x[:, i], x[:, j], out=terms[:, k])
+            singly.append(_Departure((support[i], support[j]), terms[:, k, None], 6 * len(pairs)))
         # Many small products may tell together.
-        return [*singly, _Departure(tuple(support), terms, 6)]
+        scores, together = self._test.on(terms), _Departure(tuple(support), terms, 6)
+        found = dict(zip(singly, scores.pvalues(singly[0].rivals).tolist(), strict=True))
+        return found | {together: scores.joint_pvalue(together.rivals)}
 
-    def _pvalues(self, departures: list[_Departure]) -> dict[_Departure, float]:
-        single = [d for d in departures if d.terms.shape[1] == 1]
-        terms = np.array([d.terms[:, 0] for d in single]).reshape(len(single), len(self._z)).T
-        pvalues = self._test.pvalues(terms, np.array([d.rivals for d in single]))
-        found = dict(zip(single, pvalues.tolist(), strict=True))
-        return found | {
-            d: self._test.joint_pvalue(d.terms, d.rivals) for d in departures if d not in found
-        }
+    def _singly(self, departures: list[_Departure]) -> dict[_Departure, float]:
+        if not departures:
+            return {}
+        scores = self._test.on(np.array([d.terms[:, 0] for d in departures]).T)
+        return dict(zip(departures, scores.pvalues(departures[0].rivals).tolist(), strict=True))
 
     def run(
         self, source: core.Source, rankings: list[core.Ranking]
     ) -> tuple[float, tuple[int, ...]]:
         """The p-value, and the columns of the departures that each add to the ones before."""
-        by_column = self._smooth(source, rankings[0]) + self._steps(source, rankings[1])
-        found = self._pvalues(by_column + self._products())
+        steps = self._steps(source, rankings[1])
+        found = self._singly(self._smooth(source, rankings[0])) | self._products()
+        found |= {d: self._test.on(d.terms).joint_pvalue(d.rivals) for d in steps}
         # Simple departures first, so that a joint one names its columns only if it has to.
         telling = sorted(
             (d for d in found if found[d] < LEVEL), key=lambda d: (len(d.columns) > 2, found[d])
@@ -125,7 +124,7 @@ class SpecificationTest:
             if named.issuperset(j for later in telling[position:] for j in later.columns):
                 break
             if not named.issuperset(departure.columns):
-                if named and test.joint_pvalue(departure.terms, departure.rivals) >= LEVEL:
+                if named and test.on(departure.terms).joint_pvalue(departure.rivals) >= LEVEL:
                     continue
                 named.update(departure.columns)
             test = test.given(departure.terms)

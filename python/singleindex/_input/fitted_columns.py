@@ -3,12 +3,13 @@
 import warnings
 from collections.abc import Sequence
 
+import narwhals as nw
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._types import Names, Table
 from .codes import Codes
-from .frames import Levels
+from .frames import Arranged, Levels
 from .matrix import Matrix, read_values, unwrapped
 
 
@@ -38,15 +39,43 @@ def _mismatch(names: Sequence[str], fitted: Sequence[str]) -> str:
     return "\n".join([*lines, ""])
 
 
-def read_matching(
-    estimator: BaseEstimator, X: Table, codes: Codes | None = None, known: Levels | None = None
+def _read_used(
+    frame: nw.DataFrame,
+    names: tuple[str, ...] | None,
+    codes: Codes | None,
+    known: Levels,
+    used: list[int],
 ) -> Matrix:
-    """Reads an X that must have the columns that the estimator was fitted on."""
+    levels = {k: known[j] for k, j in enumerate(used) if j in known}
+    part = read_values(*unwrapped(frame[:, used]), codes, levels)
+    sources = np.zeros(frame.shape[1], dtype=np.intp)
+    sources[used] = range(len(used))
+    data = Arranged((part.data,), sources, np.full(len(sources), -1))
+    return Matrix(
+        data, names, True, {used[k]: own for k, own in part.categories.items()}, part.codes
+    )
+
+
+def read_matching(
+    estimator: BaseEstimator,
+    X: Table,
+    codes: Codes | None = None,
+    known: Levels | None = None,
+    used: Sequence[int] = (),
+) -> Matrix:
+    """Reads an X that must have the columns that the estimator was fitted on.
+
+    If only some are `used`, the others of a columnar frame, which would be copied, are left unread.
+    """
     X, names = unwrapped(X)
     fitted = tuple(getattr(estimator, "feature_names_in_", ()))
     if fitted and names is not None and names != fitted:
         raise ValueError(_mismatch(names, fitted))
-    matrix = read_values(X, names, codes, known)
+    columnar = isinstance(X, nw.DataFrame) and not X.implementation.is_pandas()
+    if columnar and used and X.shape[1] == estimator.n_features_in_:
+        matrix = _read_used(X, names, codes, known or {}, sorted(used))
+    else:
+        matrix = read_values(X, names, codes, known)
     if bool(fitted) != (names is not None):
         has, had = ("does not have valid", "with") if fitted else ("has", "without")
         message = (

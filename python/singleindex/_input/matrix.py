@@ -253,6 +253,8 @@ def read_array(X: Table) -> Table:
 
 
 def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
+    if set(map(type, labels)) == {str}:
+        return tuple(labels)  # type: ignore[arg-type]
     text = [label for label in labels if isinstance(label, str)]
     if 0 < len(text) < len(labels):
         raise TypeError(
