@@ -162,7 +162,7 @@ def _milliseconds(call: Callable[[], Any]) -> str:
     times: list[float] = []
     while len(times) < 3 and sum(times) < 0.5:
         start = time.perf_counter()
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             call()
         times.append(time.perf_counter() - start)
     return f"{1000 * min(times):,.{int(min(times) < 0.01)}f}"

@@ -144,7 +144,9 @@ def _susie(responses: list[Any]) -> list[list[list[int]]]:
         np.savetxt(files[1], load("n3")[0], "%.6g")
         np.savetxt(files[2], np.transpose(responses))
         lines = subprocess.check_output(
-            [os.environ.get("SINGLEINDEX_RSCRIPT", "Rscript"), *files], text=True
+            [os.environ.get("SINGLEINDEX_RSCRIPT", "Rscript"), *files],
+            text=True,
+            stderr=subprocess.DEVNULL,
         )
     return [
         [list(map(int, own.split())) for own in line.split(";") if own.strip()]

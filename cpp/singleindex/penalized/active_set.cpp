@@ -14,14 +14,17 @@ constexpr Index kGramColumnsPerRow = 2;
 constexpr Index kMaxGram = 3000;
 constexpr Index kMaxSweeps = 100'000;
 constexpr int kMaxNewtonSteps = 8;
+// Past this order, sweeps over a ridge's principal components beat a factorisation.
+constexpr Index kCheapNewton = 200;
 
 }  // namespace
 
 Index ActiveSet::most_in_gram() const {
-  return std::min(kMaxGram, kGramColumnsPerRow * target_.size());
+  return lean_ ? 0 : std::min(kMaxGram, kGramColumnsPerRow * target_.size());
 }
 
-void ActiveSet::reset(Vector target) {
+void ActiveSet::reset(Vector target, bool ridge) {
+  lean_ = ridge && size() > kCheapNewton;
   target_ = std::move(target);
   coefs_.resize(0);
   residual_.resize(0);
@@ -184,9 +187,10 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
   pulls_ = has_gram() ? Vector(with_target_ - gram_.topLeftCorner(size(), size()) * coefs_)
                       : Vector(cross(design_.leftCols(size()), residual()));
   Iterate old{coefs_, pulls_}, older = old;
-  // Under a ridge alone, Newton's step is the answer, and is always taken.
-  const bool smooth = std::all_of(penalties.begin(), penalties.end(),
-                                  [](const Penalty& own) { return own.level == 0; });
+  // Under a ridge alone, Newton's step is the answer, and is always taken while it is cheap.
+  const bool smooth =
+      size() <= kCheapNewton && std::all_of(penalties.begin(), penalties.end(),
+                                            [](const Penalty& own) { return own.level == 0; });
   const bool had_start = !coefs_.isZero(0);
   for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
     double worst = 0;

@@ -10,7 +10,7 @@ namespace singleindex {
 class ActiveSet {
  public:
   // Empties the set.
-  void reset(Vector target);
+  void reset(Vector target, bool ridge = false);
   void append(Matrix columns, const VectorView& coefs);
   // Keeps these positions, which ascend.
   void keep(const Indices& positions);
@@ -25,6 +25,7 @@ class ActiveSet {
   Vector leverage(const std::vector<Penalty>& penalties) const;
 
  private:
+  bool lean_ = false;  // Whether a Gram matrix would be rebuilt too soon to pay.
   struct Iterate {
     Vector coefs;
     Vector pulls;

@@ -36,7 +36,7 @@ void PenalizedSolver::set_problem(Vector multiplier, const Vector& target, const
   for (Index k = 0; k < free.cols(); ++k)
     orthonormalize(free_basis_.leftCols(k), free_basis_.col(k));
   const Vector coefs = active_.coefs();
-  active_.reset(outside_free(target));
+  active_.reset(outside_free(target), family_.l1_ratio == 0);
   if (entry_levels_.size() > 0) return enter(std::exchange(members_, {}), coefs);
 
   // The first pass also measures the columns.

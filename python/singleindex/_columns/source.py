@@ -28,7 +28,7 @@ class Runner:
     ) -> list[_Result]:
         """Calls function(*item, runner) in threads. A failure ends the rest at their next pass."""
         workers, failed = min(self.threads, len(items), _MOST_SIDE_BY_SIDE), Event()
-        if workers == 1:
+        if workers <= 1:
             return [function(*item, self) for item in items]
 
         def on_pass() -> None:

@@ -23,10 +23,12 @@ _ROWS_PER_DEGREE = 10
 _AMPLE_ROWS = 300
 _LEVELS, _TALL_LEVELS = 40, 20
 # For columns whose variances sum to one. Times n, each is a ratio of noise to signal.
-_RIDGE_LEVELS = np.geomspace(2, 1e-8, 26)
+_RIDGE_LEVELS, _MOST_NOISE = np.geomspace(2, 1e-8, 26), 200
 # A path is followed to its end while it is this cheap, and then until it has clearly turned.
 _CHEAP_NONZERO = 100
 _LEVELS_PAST_BEST = 6
+# In standard errors of the difference, on the test rows of one fold.
+_CLEARLY = 2.5
 _MOST_NONZERO = 2500
 
 
@@ -35,7 +37,7 @@ class _HeldOutPath:
 
     def __init__(self, fold: Fold) -> None:
         self._fold = fold
-        self._losses: list[float] = []
+        self._losses: list[Floats] = []  # Of each row.
         self._pending: list[core.PathPoint] = []
         self._predictors: list[Floats] = []
         self.entered: dict[int, None] = {}  # The columns, in order.
@@ -49,19 +51,33 @@ class _HeldOutPath:
         self.converged &= point.converged
         if len(columns) <= _CHEAP_NONZERO:
             return False
-        self._losses += self._fold.losses(self._predicted()).tolist()
-        turned = len(self._losses) - int(np.argmin(self._losses)) > _LEVELS_PAST_BEST
+        self.finish()
+        past = self.length - 1 - self._best
+        turned = past >= _LEVELS_PAST_BEST or (past > 1 and self.clearly_beats(self._losses[-1]))
         return turned or len(columns) > _MOST_NONZERO
 
-    def _predicted(self) -> Floats:
-        """The points that have waited, all at once."""
-        self._predictors.append(self._fold.at_points(self._pending))
-        self._pending = []
-        return self._predictors[-1]
-
     def finish(self) -> None:
+        """Predicts with the points that have waited, all at once."""
         if self._pending:
-            self._predicted()
+            self._predictors.append(self._fold.at_points(self._pending))
+            self._pending = []
+
+    @property
+    def _best(self) -> int:
+        if len(self._losses) < self.length:
+            self._losses += [
+                *self._fold.losses(np.hstack(self._predictors)[:, len(self._losses) :]).T
+            ]
+        return int(np.sum(self._losses, axis=1).argmin())
+
+    @property
+    def least_losses(self) -> Floats:
+        best = self._best
+        return self._losses[best]
+
+    def clearly_beats(self, losses: Floats) -> bool:
+        gains = losses - self.least_losses
+        return bool(gains.sum() > _CLEARLY * np.linalg.norm(gains - gains.mean()))
 
     def up_to(self, levels: int) -> Floats:
         """Rows by levels. Levels past the path's end repeat its last fit."""
@@ -139,10 +155,14 @@ class PenalizedIndex:
     def _components(self) -> Components:
         return Components.of(self.sample)
 
+    @property
+    def _ridge_levels(self) -> Floats:
+        return _RIDGE_LEVELS[_RIDGE_LEVELS * len(self.sample.y) <= _MOST_NOISE]
+
     def _levels(self, ridge: bool) -> Floats:
         """As shares of the level at which the first column enters, so no fold sees the whole y."""
         if ridge:
-            return _RIDGE_LEVELS / _RIDGE_LEVELS[0]
+            return self._ridge_levels / self._ridge_levels[0]
         rows, size = len(self.sample.y), self.sample.layout.size
         # With many rows for each column, the risk is flat near its minimum.
         count = _TALL_LEVELS if rows >= ROWS_PER_COLUMN * size else _LEVELS
@@ -162,7 +182,7 @@ class PenalizedIndex:
         alphas = self._levels(ridge)[:levels]
         if ridge:
             penalty = replace(penalty, name="lasso", l1_ratio=0, standardize=False)
-            alphas = _RIDGE_LEVELS[:levels]
+            alphas = self._ridge_levels[:levels]
         return follow_path(source, problem, penalty, alphas, not ridge, 1e-5, degree, is_enough)
 
     def _degrees(self) -> list[int]:
@@ -174,8 +194,14 @@ class PenalizedIndex:
         return [k for k in _DEGREES if k == 1 or k * _ROWS_PER_DEGREE <= rows]
 
     def _candidates(
-        self, ridge: bool, degrees: list[int], folds: Folds, held_out: HeldOut
+        self,
+        ridge: bool,
+        degrees: list[int],
+        folds: Folds,
+        held_out: HeldOut,
+        rival: _Candidate | None = None,
     ) -> list[_Candidate]:
+        """None, if the rival is clearly better already on the first fold."""
         sample = self._components.sample if ridge else self.sample
 
         def follow(train: Integers, test: Integers, runner: Runner) -> list[_HeldOutPath]:
@@ -186,7 +212,11 @@ class PenalizedIndex:
                 path.finish()
             return paths
 
-        by_degree = map(list, zip(*self.runner.map(follow, folds), strict=True))
+        by_fold = [follow(*folds[0], self.runner)] if rival else []
+        if rival and all(rival.paths[0].clearly_beats(own.least_losses) for own in by_fold[0]):
+            return []
+        by_fold += self.runner.map(follow, folds[len(by_fold) :])
+        by_degree = map(list, zip(*by_fold, strict=True))
         found = []
         for degree, paths in zip(degrees, by_degree, strict=True):
             reached = max(path.length for path in paths)
@@ -200,9 +230,12 @@ class PenalizedIndex:
         degrees, only_ridge = self._degrees(), self.penalty.l1_ratio == 0
         found = self._candidates(only_ridge, degrees, folds, held_out)
         if not only_ridge and is_worth_trying(self.sample):
+            net = found[held_out.winner(np.column_stack([own.best for own in found]))]
+            lines = self._candidates(True, degrees[:1], folds, held_out, found[0])
+            found += lines
             # A curve costs the ridge far more, so it is tried only where it has helped.
-            curved = found[held_out.winner(np.column_stack([own.best for own in found]))].degree
-            found += self._candidates(True, sorted({degrees[0], curved}), folds, held_out)
+            if lines and net.degree > degrees[0]:
+                found += self._candidates(True, [net.degree], folds, held_out, net)
 
         # The better of the straightest fits comes first.
         order = sorted(

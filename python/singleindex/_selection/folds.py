@@ -118,5 +118,6 @@ class Fold:
         return self._in_user_units(links + self._controls @ curve.control_coefs, curve.effects)
 
     def losses(self, predictors: Floats) -> Floats:
+        """Of each test row, times its weight."""
         test = self.test
-        return test.weights @ self.problem.losses(test.response, test.weights, predictors)
+        return test.weights[:, None] * self.problem.losses(test.response, test.weights, predictors)
