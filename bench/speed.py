@@ -101,8 +101,10 @@ def tall_and_sparse(arguments: Namespace) -> None:
 
 
 def _lasso_violation(X: Any, y: Any, alphas: Any, coefs: Any) -> float:
-    pulls, level = (y - coefs @ X.T) @ X / len(y), alphas[:, None]
-    return np.where(coefs != 0, np.abs(pulls - np.sign(coefs) * level), np.abs(pulls) - level).max()
+    scores, level = (y - coefs @ X.T) @ X / len(y), alphas[:, None]
+    return np.where(
+        coefs != 0, np.abs(scores - np.sign(coefs) * level), np.abs(scores) - level
+    ).max()
 
 
 def lasso_beside_adelie(arguments: Namespace) -> None:
@@ -199,9 +201,9 @@ def _scad_quality(X: Any, y: Any, alphas: Any, coefs: Any) -> tuple[Any, float]:
     capped = np.minimum(size, 3.7 * level)
     bent = np.maximum(capped - level, 0)
     objective = (residuals**2).mean(axis=1) / 2 + (level * capped - bent**2 / 5.4).sum(axis=1)
-    pulls = residuals @ X / len(y)
+    scores = residuals @ X / len(y)
     violations = np.where(
-        size > 0, np.abs(pulls - np.sign(coefs) * (level - bent / 2.7)), np.abs(pulls) - level
+        size > 0, np.abs(scores - np.sign(coefs) * (level - bent / 2.7)), np.abs(scores) - level
     )
     return objective, violations.max()
 

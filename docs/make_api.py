@@ -37,14 +37,15 @@ def _describe(item: Any) -> list[str]:
 
 
 def _methods(kind: type, stop_at: tuple[type, ...]) -> list[str]:
-    parts = []
+    parts, seen = [], set()
     for owner in kind.__mro__:
         if owner in stop_at or not owner.__module__.startswith("singleindex"):
             continue
         for name in vars(owner):
             # scikit-learn generates the set_*_request methods.
             method = None if name.startswith(("_", "set_")) else getattr(owner, name)
-            if inspect.isroutine(method):
+            if inspect.isroutine(method) and name not in seen:
+                seen.add(name)
                 parts += [f"### {_signature(name, method)}", *_describe(method)]
     return parts
 

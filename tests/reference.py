@@ -56,10 +56,10 @@ def worst_violation(path, X, y, name, weights, factors=1.0, l1_ratio=1.0, standa
     for alpha, coefs, intercept in zip(path.alphas, path.coefs, path.intercepts, strict=True):
         residuals = y - intercept - X @ coefs
         b = coefs * scales
-        pulls = (shares * residuals) @ centred / scales - alpha * (1 - l1_ratio) * factors * b
+        scores = (shares * residuals) @ centred / scales - alpha * (1 - l1_ratio) * factors * b
         slopes = penalty_slope(
             name, abs(b), alpha * l1_ratio * factors, 3 if name == "mcp" else 3.7
         )
-        violations = np.where(b != 0, abs(pulls - np.sign(b) * slopes), abs(pulls) - slopes)
+        violations = np.where(b != 0, abs(scores - np.sign(b) * slopes), abs(scores) - slopes)
         worst = max(worst, violations.max(), abs(shares @ residuals))
     return worst

@@ -179,3 +179,16 @@ def test_a_dask_block_is_read_once_a_pass_and_once_for_new_leaders(data, monkeyp
     )
     SingleIndexRegressor().fit(array, data[1])
     assert len(passes) < len(reads) <= 2 * len(passes) + 1
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
+def test_predict_reads_only_the_used_columns_of_a_columnar_frame(make):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.normal(size=200) for name in "abcd"} | {"e": rng.choice(list("xyz"), 200)}
+    y = columns["d"] + columns["b"] + 2 * (columns["e"] == "z") + 0.1 * rng.normal(size=200)
+    model = SingleIndexRegressor(controls="b").fit(make(columns), y)
+    assert model.support_.tolist() == [3, 4]
+    expected = model.predict(pd.DataFrame(columns))
+    assert_array_equal(model.predict(make(columns | {"a": [[1]] * 200})), expected)
+    with pytest.raises(ValueError, match=r"'d'.*infinity"):
+        model.predict(make(columns | {"d": np.full(200, np.inf)}))

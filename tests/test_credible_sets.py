@@ -82,3 +82,19 @@ def test_proxies_split_the_votes_of_columns_but_not_of_their_set():
     assert stable.frequencies.max() < 0.6
     assert stable.set_frequencies[0] == 1
     assert sorted(splits.sets[0]) == sorted(stable.sets[0]) == list(range(6))
+
+
+def test_split_pvalues_do_not_declare_a_proxy_by_itself():
+    declared = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = rng.standard_normal((300, 20))
+        X[:, 1] = X[:, 0] + 0.03 * X[:, 1]
+        y = X[:, 0] + X[:, 5] + rng.standard_normal(300)
+        found = split_pvalues(SingleIndexRegressor(), X, y, n_splits=7)
+        declared.append(np.flatnonzero(found.pvalues < 0.05).tolist())
+        sets = [
+            sorted(own) for own, p in zip(found.sets, found.set_pvalues, strict=True) if p < 0.05
+        ]
+        assert sorted(sets) == [[0, 1], [5]]
+    assert declared == [[5]] * 6

@@ -23,7 +23,16 @@ def test_code_blocks_print_what_the_page_shows(page, capsys, tmp_path, monkeypat
         assert capsys.readouterr().out == shown
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda p: p.name)
+def test_an_example_gives_its_page(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    render = runpy.run_path(str(ROOT / "docs/make_examples.py"))["render"]
+    assert render(script, tmp_path) == read(ROOT / f"docs/examples/{script.stem}.md")
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted(ROOT.glob("docs/examples/*.md"))], ids=lambda page: page.name
+)
 def test_links_resolve(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", read(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []

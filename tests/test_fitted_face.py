@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -164,9 +165,19 @@ def test_every_format_still_opens(version, name):
     for kind, bounds in expected["intervals"].items():
         assert_allclose(model.predict_interval(X, kind=kind, **extra), bounds, rtol=1e-9)
     # In format 1, t and its p-value were those of the standardised index.
-    tables = model.summary().to_frame().iloc[:, 1:], np.array(expected["summary"], float)
+    tables = (
+        model.summary().to_frame().select_dtypes("number"),
+        np.array(expected["summary"], float),
+    )
     kept = ~tables[0].columns.isin(["t", "p_value"] if version == 1 else [])
     assert_allclose(tables[0].loc[:, kept], tables[1][:, kept], rtol=1e-6)
+
+
+def test_a_saved_genotype_model_keeps_its_sets_and_names():
+    model = from_json((SAVED / "format_2_genotypes.json").read_text())
+    assert [sorted(own) for own in model.credible_sets_] == [[0, 1], [4]]
+    assert model.summary().to_frame().loc["rs4", ["chromosome", "position"]].tolist() == ["X", 6]
+    assert model.plot_link().get_ylabel() == "height"
 
 
 def damaged_copies(node):
@@ -241,3 +252,21 @@ def test_damaged_and_newer_files_get_clear_errors(version):
             from_json(bad)
     with pytest.raises(ValueError, match="newer release"):
         from_json(json.dumps(document | {"singleindex_format": 3}))
+
+
+def test_a_far_row_does_not_take_the_panel():
+    X, y, coef = make_single_index(300, 10, 2, link="linear")
+    X[0] = 60 * coef
+    ax = SingleIndexRegressor().fit(X, X @ coef + 0.1 * y).plot_link()
+    assert max(*ax.get_xlim(), *ax.get_ylim()) < 6
+    assert ax.get_title("right") == "1 outlying row not shown"
+
+
+def test_a_long_search_path_names_every_step():
+    X, y, _ = make_single_index(600, 80, 48, link="linear", correlation=0)
+    model = SingleIndexRegressor().fit(X, y)
+    ax = model.plot_path()
+    ax.figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_yticklabels()]
+    assert len(boxes) == len(model.path_.column) > 48
+    assert not any(a.overlaps(b) for a, b in pairwise(boxes))

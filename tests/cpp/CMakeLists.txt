@@ -8,8 +8,8 @@ endif()
 
 foreach(set baseline avx2)
   if(TARGET singleindex_${set})
-    add_executable(core_tests_${set} kernels_test.cpp model_test.cpp penalized_test.cpp
-                                     search_test.cpp)
+    add_executable(core_tests_${set} extension_test.cpp kernels_test.cpp model_test.cpp
+                                     penalized_test.cpp search_test.cpp)
     target_link_libraries(core_tests_${set} PRIVATE singleindex_${set} doctest::doctest)
     singleindex_strict(core_tests_${set})
     if(NOT MSVC)

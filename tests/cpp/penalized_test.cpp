@@ -20,13 +20,13 @@ Matrix standardized_columns(Matrix x) {
 TEST_CASE("the proximal map beats a fine grid, also where the problem is concave") {
   for (const Penalty& penalty : {Penalty{1}, Penalty{1, 1, 3.7}, Penalty{1, 0, 3, 0.1}}) {
     for (const double curvature : {0.1, 1.0}) {
-      for (double pull = -5; pull < 5; pull += 0.37) {
+      for (double score = -5; score < 5; score += 0.37) {
         const auto objective = [&](double b) {
-          return (curvature * b / 2 - pull) * b + penalty.value(b);
+          return (curvature * b / 2 - score) * b + penalty.value(b);
         };
         double least = kInfinity;
         for (double b = -60; b < 60; b += 0.01) least = std::min(least, objective(b));
-        CHECK(objective(penalty.prox(pull, curvature)) <= least + 1e-12);
+        CHECK(objective(penalty.prox(score, curvature)) <= least + 1e-12);
       }
     }
   }

@@ -88,7 +88,7 @@ Hessian ActiveSet::hessian(const Indices& active) const {
                : Hessian::from_columns(design_(Eigen::placeholders::all, active));
 }
 
-Vector ActiveSet::fall_in_pulls(const Indices& active, const Vector& change) const {
+Vector ActiveSet::fall_in_scores(const Indices& active, const Vector& change) const {
   const Matrix& columns = has_gram() ? gram_ : design_;
   Vector sum = Vector::Zero(has_gram() ? size() : target_.size());
   for (Index k = 0; k < change.size(); ++k)
@@ -99,30 +99,30 @@ Vector ActiveSet::fall_in_pulls(const Indices& active, const Vector& change) con
 void ActiveSet::sweep(const std::vector<Penalty>& penalties) {
   Vector left = has_gram() ? Vector() : residual();
   for (Index j = 0; j < size(); ++j) {
-    const double pull = has_gram() ? pulls_[j] : design_.col(j).dot(left);
-    if (coefs_[j] == 0 && std::abs(pull) <= penalties[j].level) continue;
-    const double next = penalties[j].prox(pull + curvatures_[j] * coefs_[j], curvatures_[j]);
+    const double score = has_gram() ? scores_[j] : design_.col(j).dot(left);
+    if (coefs_[j] == 0 && std::abs(score) <= penalties[j].level) continue;
+    const double next = penalties[j].prox(score + curvatures_[j] * coefs_[j], curvatures_[j]);
     const double change = next - coefs_[j];
     coefs_[j] = next;
     if (has_gram()) {
-      pulls_ -= change * gram_.col(j).head(size());
+      scores_ -= change * gram_.col(j).head(size());
     } else {
       left -= change * design_.col(j);
     }
   }
-  if (!has_gram()) pulls_ = cross(design_.leftCols(size()), left);
+  if (!has_gram()) scores_ = cross(design_.leftCols(size()), left);
 }
 
-// Sweeps creep along the floor of a narrow valley. Going further along the way that they came from
-// `earlier` costs no products, because the pulls are linear in the coefficients.
+// Coordinate descent is slow on correlated columns, so extrapolate from the `earlier` iterate.
+// That costs no products, because the scores are linear in the coefficients.
 void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier) {
-  Vector way = coefs_ - earlier.coefs, response = earlier.pulls - pulls_;
+  Vector way = coefs_ - earlier.coefs, response = earlier.scores - scores_;
   for (Index j = 0; j < size(); ++j) {
     if (coefs_[j] != 0 || way[j] == 0) continue;
     response -= way[j] * gram_.col(j).head(size());
     way[j] = 0;
   }
-  const double slope = way.dot(pulls_), curvature = way.dot(response);
+  const double slope = way.dot(scores_), curvature = way.dot(response);
   double best = 0, least = 0;
   for (double length = 0.125; length < 1000; length *= 1.5) {
     double rise = length * (length * curvature / 2 - slope);
@@ -135,7 +135,7 @@ void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate
     least = rise;
   }
   coefs_ += best * way;
-  pulls_ -= best * response;
+  scores_ -= best * response;
 }
 
 // While no coefficient changes sign or piece, the objective is quadratic and one solve finishes
@@ -144,11 +144,11 @@ void ActiveSet::extrapolate(const std::vector<Penalty>& penalties, const Iterate
 bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
   const Indices active = nonzero();
   const Index count = length(active);
-  const Vector from = coefs_(active), pulls = pulls_(active);
+  const Vector from = coefs_(active), scores = scores_(active);
   Vector downhill(count), ridges(count), concavities(count);
   for (Index k = 0; k < count; ++k) {
     const Penalty& penalty = penalties[active[k]];
-    downhill[k] = pulls[k] - penalty.derivative(from[k]);
+    downhill[k] = scores[k] - penalty.derivative(from[k]);
     ridges[k] = penalty.ridge;
     concavities[k] = penalty.concavity(from[k]);
   }
@@ -171,11 +171,11 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
       if (stops_at_zero(k) && length >= -from[k] / step[k]) change[k] = -from[k];
       rise += penalties[active[k]].value(from[k] + change[k]) - penalties[active[k]].value(from[k]);
     }
-    const Vector fall = fall_in_pulls(active, change);
-    rise += change.dot(fall(active) / 2 - pulls);
+    const Vector fall = fall_in_scores(active, change);
+    rise += change.dot(fall(active) / 2 - scores);
     if (!(rise <= 1e-15)) continue;
     coefs_(active) += change;
-    pulls_ -= fall;
+    scores_ -= fall;
     return first_zero < 1 && length >= first_zero;
   }
   return false;
@@ -184,9 +184,9 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
 bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
                       const Context& context) {
   if (size() == 0) return true;
-  pulls_ = has_gram() ? Vector(with_target_ - gram_.topLeftCorner(size(), size()) * coefs_)
-                      : Vector(cross(design_.leftCols(size()), residual()));
-  Iterate old{coefs_, pulls_}, older = old;
+  scores_ = has_gram() ? Vector(with_target_ - gram_.topLeftCorner(size(), size()) * coefs_)
+                       : Vector(cross(design_.leftCols(size()), residual()));
+  Iterate old{coefs_, scores_}, older = old;
   // Under a ridge alone, Newton's step is the answer, and is always taken while it is cheap.
   const bool smooth =
       size() <= kCheapNewton && std::all_of(penalties.begin(), penalties.end(),
@@ -196,7 +196,7 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
     double worst = 0;
     Index active = 0;
     for (Index j = 0; j < size(); ++j) {
-      worst = std::max(worst, penalties[j].violation(coefs_[j], pulls_[j]));
+      worst = std::max(worst, penalties[j].violation(coefs_[j], scores_[j]));
       active += coefs_[j] != 0;
     }
     if (worst <= tolerance && !(smooth && sweeps < 2 - had_start)) return true;
@@ -210,7 +210,7 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
     }
     if (has_gram() && sweeps % 2 == 1) {
       extrapolate(penalties, older);
-      older = std::exchange(old, {coefs_, pulls_});
+      older = std::exchange(old, {coefs_, scores_});
     }
     residual_.resize(0);
     sweep(penalties);

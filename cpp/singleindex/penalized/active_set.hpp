@@ -28,15 +28,15 @@ class ActiveSet {
   bool lean_ = false;  // Whether a Gram matrix would be rebuilt too soon to pay.
   struct Iterate {
     Vector coefs;
-    Vector pulls;
+    Vector scores;
   };
 
   Index most_in_gram() const;
   bool has_gram() const { return size() <= most_in_gram(); }
   Indices nonzero() const;
   Hessian hessian(const Indices& active) const;
-  // How far every pull falls when these coefficients change by so much.
-  Vector fall_in_pulls(const Indices& active, const Vector& change) const;
+  // How far every score falls when these coefficients change by so much.
+  Vector fall_in_scores(const Indices& active, const Vector& change) const;
   void sweep(const std::vector<Penalty>& penalties);
   void extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier);
   bool newton_step(const std::vector<Penalty>& penalties);
@@ -47,7 +47,7 @@ class ActiveSet {
   Vector curvatures_;
   Vector coefs_;
   Vector with_target_;       // design' * target.
-  Vector pulls_;             // design' * residual.
+  Vector scores_;            // design' * residual.
   mutable Vector residual_;  // Empty until it is asked for.
 };
 

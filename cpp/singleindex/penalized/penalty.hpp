@@ -30,14 +30,14 @@ struct Penalty {
 
   double concavity(double b) const { return flat < std::abs(b) && std::abs(b) < end ? bend() : 0; }
 
-  // The distance from minus the loss's derivative, `pull`, to the subdifferential at b.
-  double violation(double b, double pull) const {
-    return b == 0 ? std::max(std::abs(pull) - level, 0.0) : std::abs(pull - derivative(b));
+  // The distance from minus the loss's derivative, `score`, to the subdifferential at b.
+  double violation(double b, double score) const {
+    return b == 0 ? std::max(std::abs(score) - level, 0.0) : std::abs(score - derivative(b));
   }
 
-  // argmin of curvature * b² / 2 - pull * b + value(b).
-  double prox(double pull, double curvature) const {
-    const double size = std::abs(pull), total = curvature + ridge;
+  // argmin of curvature * b² / 2 - score * b + value(b).
+  double prox(double score, double curvature) const {
+    const double size = std::abs(score), total = curvature + ridge;
     double b = std::max(size - level, 0.0) / total;
     if (total <= bend()) {
       // Concave between the knots: the minimum lies on one side or the other.
@@ -49,7 +49,7 @@ struct Penalty {
     } else if (b > flat) {
       b = size >= total * end ? size / total : (size - level - bend() * flat) / (total - bend());
     }
-    return b == 0 ? 0 : std::copysign(b, pull);
+    return b == 0 ? 0 : std::copysign(b, score);
   }
 };
 

@@ -101,7 +101,7 @@ Indices PenalizedSolver::suspects(double alpha, double slack) const {
   return columns;
 }
 
-Vector PenalizedSolver::pulls(const Indices& columns, const Vector& direction) {
+Vector PenalizedSolver::scores(const Indices& columns, const Vector& direction) {
   Indices wanted = members_;
   wanted.insert(wanted.end(), columns.begin(), columns.end());
   pool_.hold(std::move(wanted));
@@ -117,7 +117,7 @@ bool PenalizedSolver::admit(const Indices& candidates, double alpha, const Vecto
   for (Index first = 0; first < length(candidates); first += kBatch) {
     const Indices batch(candidates.begin() + first,
                         candidates.begin() + std::min(first + kBatch, length(candidates)));
-    const Vector values = pulls(batch, direction);
+    const Vector values = scores(batch, direction);
     std::vector<Candidate> violators;
     for (Index k = 0; k < values.size(); ++k) {
       const double excess = std::abs(values[k]) - alpha * entry_levels_[batch[k]];
@@ -156,7 +156,7 @@ double PenalizedSolver::critical_level() {
   if (!members_.empty()) refresh_bounds(direction);
   Indices leaders = suspects(0, 0);
   leaders.resize(std::min(kBatch, length(leaders)));
-  const Vector values = pulls(leaders, direction).cwiseAbs().cwiseQuotient(entry_levels_(leaders));
+  const Vector values = scores(leaders, direction).cwiseAbs().cwiseQuotient(entry_levels_(leaders));
   return leaders.empty() ? 0 : values.maxCoeff();
 }
 

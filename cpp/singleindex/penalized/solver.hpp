@@ -34,7 +34,7 @@ class PenalizedSolver {
   Matrix outside_free(Matrix columns) const;
   void refresh_bounds(const Vector& direction);
   Indices suspects(double alpha, double slack) const;
-  Vector pulls(const Indices& columns, const Vector& direction);
+  Vector scores(const Indices& columns, const Vector& direction);
   bool admit(const Indices& candidates, double alpha, const Vector& direction);
   void enter(const Indices& columns, const Vector& coefs);
   void retire_zeros();

@@ -59,8 +59,8 @@ inline constexpr Index kNarrowBeam = 6, kWideBeam = 24, kWidestBeam = 128;
 inline constexpr Index kWorkingSet = 256;
 // As many sets lead as make so many multiplications in that pass.
 inline constexpr double kPassBudget = 4e8;
-// A half-found index shows only the low terms of its link, and those faintly. So a beam's links
-// are cubic, and so are those that a further index starts with.
+// A half-found index shows only the low terms of its link, and those faintly. So a further index
+// starts with a cubic link, as the beams do.
 inline constexpr Index kBeamDegree = 3;
 // For the same reason a beam looks this much further past the criterion's minimum.
 inline constexpr Index kBeamPatience = 2;

@@ -27,7 +27,7 @@ def _add_layout(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="CODE",
-        help="a number or label that means a gap; repeatable",
+        help="a number or label that means a missing value; repeatable",
     )
     layout.add_argument("--sheet", help="of a workbook; the default is the first")
 

@@ -26,7 +26,7 @@ from .recipes import (
     warn_of_folds,
 )
 
-_MEMBERS = "shrunken index", "search", *STAGES
+_MEMBERS = "penalised index", "search", *STAGES
 _DRAWS = 12
 
 

@@ -58,7 +58,7 @@ class SingleIndexModel(Fitting):
     center_ : array
         Subtracted from the selected columns to form the index; zero elsewhere.
     stderr_ : array
-        Standard errors of `coef_`; NaN off the support, and for a shrunken fit.
+        Standard errors of `coef_`; NaN off the support, and for a penalised fit.
     marginal_effects_, marginal_stderr_ : arrays
         The average change in the mean for one unit of each column, and its standard error. For a
         discrete column it is the change between neighbouring values, and else the derivative.
@@ -75,19 +75,19 @@ class SingleIndexModel(Fitting):
         The link's degree; for a spline, its degrees of freedom.
     linearity_pvalue_, single_index_pvalue_ : float
         Of the hypotheses that the link is a line, and that one index is enough. NaN without
-        variables, and for a shrunken fit.
+        variables, and for a penalised fit.
     credible_sets_ : list of arrays of int
         For each of `support_`, the columns that hold the true variable with probability 95%, most
-        probable first. A shrunken fit has none.
+        probable first. A penalised fit has none.
     inclusion_probabilities_ : array of shape (n_features,)
         The probability that each column is a true variable. Negligible ones are zero.
     stand_ins_ : dict
         For each selected column, the columns correlated with it above 0.9 (at most 100).
     leftover_ : array of int
         Columns that still explain the residuals. If there are any, one index is not enough. A
-        shrunken fit's residuals are not searched.
+        penalised fit's residuals are not searched.
     wild_cells_ : list of (row, column)
-        The first 1000 cells of the selected columns that were found to hold a code for a gap.
+        The first 1000 cells of the selected columns that were read as missing-value codes.
     path_ : SearchPath or PenaltyPath
         How the model was chosen.
     capped_, converged_ : bool
@@ -145,7 +145,7 @@ class SingleIndexModel(Fitting):
         Parameters
         ----------
         X : array, data frame, sparse matrix, memmap, PLINK file or Dask array
-            The candidate columns. They may have gaps, and text or categorical ones are categories.
+            The candidate columns. They may have missing values, text and categories.
             It is never changed.
         y : array of shape (n_samples,)
             The response.
@@ -156,7 +156,7 @@ class SingleIndexModel(Fitting):
             periods of a panel (Driscoll-Kraay). They govern selection, standard errors and folds.
         covariates : array or data frame, optional
             Controls that are not columns of X. Text and categorical columns are categories.
-            A row with a gap in a control is left out.
+            A row with a missing control is left out.
         exposure : array of shape (n_samples,), optional
             For the Poisson and gamma losses: positive sizes, such as time at risk, that multiply
             the mean.
@@ -324,7 +324,7 @@ class SingleIndexModel(Fitting):
         found = [own.findings.credible for own in self._result.by_class]
         if None in found:
             raise AttributeError(
-                "A shrunken fit has no credible sets, nor has a model saved by release 0.1.0."
+                "A penalised fit has no credible sets, nor has a model saved by release 0.1.0."
             )
         return [own for own in found if own]
 
@@ -560,7 +560,7 @@ class SingleIndexModel(Fitting):
         return interval(self._model, self._rows(X, covariates, exposure), _level(alpha))
 
     def summary(self, alpha: float = 0.05) -> Summary:
-        """The estimates, their intervals and what the fit cannot say."""
+        """The estimates with their intervals, and notes on how to read them."""
         return Summary(
             type(self).__name__,
             self._result,
@@ -586,12 +586,15 @@ class SingleIndexModel(Fitting):
         return plots.plot_coefs(self._panels(), _level(alpha), ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the search or the penalty path. Returns the matplotlib axes."""
+        """Draw the search or the penalty path; of many classes, the first's. Returns the axes."""
         path = self.path_
         if isinstance(path, PenaltyPath):
-            return plots.plot_penalty(path, ax)
-        assert path is not None
-        return plots.plot_search(path, self.support_, self._label, ax)
+            ax = plots.plot_penalty(path, ax)
+        else:
+            assert path is not None
+            ax = plots.plot_search(path, np.array(self._result.model.variables), self._label, ax)
+        ax.set_title(self._panels()[0].title, parse_math=False)
+        return ax
 
     def plot_credible_sets(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the inclusion probabilities along the columns or the genome, and mark each set."""

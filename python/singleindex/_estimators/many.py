@@ -27,10 +27,10 @@ from .running import progress, thread_count, warn_ignored
 _Estimator = TypeVar("_Estimator", bound=Fitting)
 
 
-def _responses(Y: Table) -> list[tuple[str, np.ndarray]]:
+def _responses(Y: Table) -> list[tuple[str, Table]]:
     """Each with its name in errors."""
     if (frame := as_frame(Y)) is not None:
-        return [(repr(column.name), column.to_numpy()) for column in frame.iter_columns()]
+        return [(repr(column.name), column.to_native()) for column in frame.iter_columns()]
     values = as_array(Y.toarray() if hasattr(Y, "tocsc") else Y)
     if values.ndim != 2:
         raise ValueError(f"Y must have one column for each response; got shape {values.shape}.")
@@ -105,7 +105,7 @@ def fit_many(
     samples = []
     for label, y in responses:
         with _naming(label):
-            present = weights * ~is_missing(y) if len(y) == length else weights
+            present = weights * ~is_missing(as_array(y)) if len(y) == length else weights
             own = replace(given, X=matrix, y=y, sample_weight=present, kinship=related)
             samples.append(estimator._read(own))
 

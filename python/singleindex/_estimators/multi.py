@@ -103,7 +103,7 @@ class MultiIndexRegressor(SingleIndexRegressorBase, MultiIndexModel):
     """y = w'γ + Σ gₖ(x'θₖ) + e, with each index sparse and each link unknown.
 
     An additive term is an index of one variable, and a product takes two indices. With `cv` it is
-    an average of shrunken fits and the search, and the package's best predictor. `loss` and
+    an average of penalised fits and the search, and the package's best predictor. `loss` and
     `quantile` are as for `SingleIndexRegressor`.
     """
 

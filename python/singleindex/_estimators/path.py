@@ -18,7 +18,9 @@ from .running import running
 
 @dataclass(frozen=True)
 class PenalizedPath:
-    """What `penalized_path` returns, with one entry or row for each level.
+    """What `penalized_path` returns: a linear model's coefficients at each level of the penalty.
+
+    It chooses no level. An estimator's record of such a choice is a `PenaltyPath`.
 
     Attributes
     ----------

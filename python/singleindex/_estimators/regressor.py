@@ -1,4 +1,4 @@
-"""The recommended estimator: an index-guided search, then a refined fit."""
+"""The recommended estimator: a search for variables, then a fit of their index and link."""
 
 from .._columns.source import Runner
 from .._fitted.result import Result
@@ -39,8 +39,8 @@ class SingleIndexRegressor(SingleIndexRegressorBase):
         variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
         whose periods are the `groups`.
     missing_values : "auto", None, or codes
-        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
-        them, finds codes such as -999. None takes every value as measured.
+        Numbers or labels that mean a missing value, beside NaN, null and masks. "auto", which may
+        be among them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool

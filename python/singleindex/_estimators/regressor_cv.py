@@ -17,7 +17,7 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
 
     Cross-validation chooses the penalty level, the link's degree, and whether a dense ridge index
     or the fit of `SingleIndexRegressor` is better. A linear fit is kept unless another beats it by
-    1.5 standard errors. A shrunken fit has no standard errors.
+    1.5 standard errors. A penalised fit has no standard errors.
 
     Parameters
     ----------
@@ -43,8 +43,8 @@ class SingleIndexRegressorCV(SingleIndexRegressorBase):
         variances. "cluster" needs `groups`, and "hac" is for rows in time order, or for a panel
         whose periods are the `groups`.
     missing_values : "auto", None, or codes
-        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
-        them, finds codes such as -999. None takes every value as measured.
+        Numbers or labels that mean a missing value, beside NaN, null and masks. "auto", which may
+        be among them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS. Results do not depend on it.
     verbose : bool

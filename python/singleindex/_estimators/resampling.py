@@ -320,8 +320,8 @@ def split_pvalues(
 
     Each split selects on one half and tests on the other, with a Bonferroni factor for the number
     selected. Twice the median over splits is again a p-value (Meinshausen, Meier and Bühlmann).
-    Like any such method it assumes that half the rows suffice to find the variables that matter:
-    a column correlated with a missed one can be declared in its place.
+    A column that the halves cannot tell from others is declared only as part of a set. Like any
+    such method it assumes that half the rows suffice to find the variables that matter.
 
     Parameters
     ----------
@@ -359,7 +359,14 @@ def split_pvalues(
     halves, found, of_controls = map(list, zip(*splits, strict=True))
 
     def of_any(columns: Sequence[int]) -> float:
-        return _aggregated([min(own.get(j, 1.0) for j in columns) for own in found])
+        """A half's test speaks for these columns only if they hold its whole credible set."""
+        known = set(columns)
+        return _aggregated(
+            [
+                min((p for j, p in own.items() if known.issuperset(half[j])), default=1.0)
+                for half, own in zip(halves, found, strict=True)
+            ]
+        )
 
     pvalues, sets = np.ones(sample.matrix.shape[1]), _merged(halves)
     for column in {j for own in found for j in own}:

@@ -37,8 +37,8 @@ class ForwardScreen(SelectorMixin, Fitting):
     degree : "auto" or int
         Of the tensor basis, where "auto" is 2. For "index" with the raw response, of the link.
     criterion : {"ebic", "bic", "aic"}
-        A parameter costs log n + 2 eta log d, log n, or 2. For "index", that is also the critical
-        value of the entry test, on the scale of chi-squared.
+        The penalty per parameter: log n + 2 eta log d, log n, or 2. For "index", that is also the
+        critical value of the entry test, on the scale of chi-squared.
     eta : float, optional
         The default for "tensor" is 1 - log n / (3 log d), within [0, 1]. For "index" it is the
         value, close to 1, that gives the entry test its stated level.
@@ -53,8 +53,8 @@ class ForwardScreen(SelectorMixin, Fitting):
     cov_type : {"auto", "robust", "classical", "cluster", "hac"}
         As for `SingleIndexRegressor`.
     missing_values : "auto", None, or codes
-        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
-        them, finds codes such as -999. None takes every value as measured.
+        Numbers or labels that mean a missing value, beside NaN, null and masks. "auto", which may
+        be among them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool

@@ -79,8 +79,8 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
     cov_type : {"auto", "robust", "classical", "cluster", "hac"}
         As for `SingleIndexRegressor`.
     missing_values : "auto", None, or codes
-        Numbers or labels that mean a gap, beside NaN, null and masks. "auto", which may be among
-        them, finds codes such as -999. None takes every value as measured.
+        Numbers or labels that mean a missing value, beside NaN, null and masks. "auto", which may
+        be among them, finds codes such as -999. None takes every value as measured.
     n_jobs : int, optional
         Threads. The default is every core, capped by OMP_NUM_THREADS.
     verbose : bool

@@ -10,7 +10,7 @@ from .residuals import residual_scale
 from .rows import Rows
 
 NO_STANDARD_ERRORS = (
-    "A shrunken fit is biased on purpose and has no standard errors. For inference, fit "
+    "A penalised fit is biased on purpose and has no standard errors. For inference, fit "
     "SingleIndexRegressor, or another estimator without cv."
 )
 _DRAWS = 4000
@@ -153,9 +153,7 @@ def observation_interval(model: FittedModel, rows: Rows, alpha: float) -> Floats
         raise ValueError("A new label or time has no interval; use kind='mean'.")
     z, predictors = model.index(rows), model.predictor(rows)
     prediction, (along, unit) = model.mean(predictors), residual_scale(model, z, predictors)
-    reach = np.zeros_like(
-        predictors
-    )  # A shrunken fit's residuals are held-out ones, which include this.
+    reach = np.zeros_like(predictors)  # Held-out residuals already include this.
     if model.inference is not None:
         errors = _finer_fit(model, z, rows)[1]
         reach = critical_value(model.inference, alpha) * _stderr(model, z, rows, errors)

@@ -76,6 +76,7 @@ class Result:
     absorbed: tuple[int, ...] = ()  # The columns that the fixed effects explain.
     averaged: tuple[Member, ...] = ()
     loci: Loci | None = None  # Of the columns that are reported.
+    response_name: str | None = None
     # With over two classes, this is the first one's result against the rest, and these are the
     # others'. Their probabilities are raised to the power, and then scaled to sum to one.
     other_classes: tuple["Result", ...] = ()
@@ -138,6 +139,7 @@ def with_survey(result: Result, sample: Sample) -> Result:
         wild_cells=_wild_cells(sample, columns),
         gaps=GapCounts(int(gaps.sum()), len(gaps), filled, tuple(found), sample.left_out),
         absorbed=survey.absorbed,
+        response_name=sample.response.name,
         loci=loci and loci.at(sorted(reported)),
         other_classes=tuple(with_survey(own, sample) for own in result.other_classes),
     )
@@ -149,7 +151,7 @@ def fitted_rows(model: FittedModel, sample: Sample) -> Rows:
     )
 
 
-#: For each index, its values and the response net of everything else.
+#: For each index, its values and the response net of everything else; NaN for survival.
 Points = list[tuple[Floats, Floats]]
 
 
@@ -159,13 +161,11 @@ def _points(model: FittedModel, sample: Sample, y: Floats) -> Points:
     curves = np.array([own.link(at) - own.mean for own, at in zip(model.indices, z, strict=True)])
     rest = model.linear_part(rows) + (curves.sum(axis=0) - curves[:MOST_PANELS])
     net = y / model.mean(rest) if traits.variance_power else y - traits.additive * rest
-    return list(zip(z[:MOST_PANELS].copy(), net, strict=True))
+    return list(zip(z[:MOST_PANELS].copy(), net + (0 if traits.separable else np.nan), strict=True))
 
 
-def plot_points(result: Result, sample: Sample) -> list[Points] | None:
+def plot_points(result: Result, sample: Sample) -> list[Points]:
     """For each class, from an even sample of the rows."""
-    if not result.model.traits.separable:
-        return None
     if len(sample.y) > _MOST_PLOTTED:
         sample = sample.subset(np.arange(len(sample.y))[:: -(-len(sample.y) // _MOST_PLOTTED)])
     return [

@@ -29,8 +29,10 @@ class Equations:
     """Estimates that solve sum(scores * jacobian) = 0, in coordinates of unit curvature."""
 
     root: Floats  # From those coordinates to the estimates.
-    pulls: Floats  # For each way of pooling, each row's part in the move when its unit is left out.
-    # Each row's typical pull if the model is right: on the fit, and under the jackknife.
+    influences: (
+        Floats  # For each way of pooling, each row's part in the move when its unit is left out.
+    )
+    # Each row's typical influence if the model is right: on the fit, and under the jackknife.
     plain: Floats
     jackknifed: Floats
     leverage: Floats
@@ -57,11 +59,11 @@ class Equations:
             jackknifed, lone = [part[0] for part in parts], [part[1] for part in parts[:2]]
         scale = np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300))
         null = _null_directions(jacobian, curvature, root, plain)
-        pulls = np.array(jackknifed) * scores[:, None]
+        influences = np.array(jackknifed) * scores[:, None]
         if further is not None:
-            pulls += further @ root
+            influences += further @ root
         typical = plain * deviations[:, None], jackknifed[0] * deviations[:, None]
-        return Equations(root, pulls, *typical, leverage, scale * np.vstack(lone), null)
+        return Equations(root, influences, *typical, leverage, scale * np.vstack(lone), null)
 
 
 def _null_directions(jacobian: Floats, curvature: Floats, root: Floats, plain: Floats) -> Floats:
@@ -144,8 +146,8 @@ class Influence:
     def _lone(self) -> Floats:
         return np.vstack([own.lone @ own.root.T @ map_ for own, map_ in self.parts])
 
-    def _root(self, pulls: Floats, further: Floats) -> Floats:
-        root = self.units.root(pulls)
+    def _root(self, influences: Floats, further: Floats) -> Floats:
+        root = self.units.root(influences)
         return triangular_root(np.vstack([root, further])) if len(further) else root
 
     def root(self) -> Floats:
@@ -159,11 +161,11 @@ class Influence:
             high = np.flatnonzero(self.leverage > _HIGH_LEVERAGE)
             unsure = self._rows(lambda own: own.plain[high] * own.leverage[high, None])
             further = np.vstack([unsure, further])
-        return self._root(self._rows(lambda own: own.pulls), further)
+        return self._root(self._rows(lambda own: own.influences), further)
 
     def uncertainty(self, drawn: Floats, freedom: float, known_scale: bool) -> Uncertainty:
-        """`drawn` is each row's pull on averages over the rows, and `freedom` the usual one."""
-        pulls, lone = self._rows(lambda own: own.pulls), self._lone()
+        """`drawn` is each row's influence on sample averages, and `freedom` the usual one."""
+        influences, lone = self._rows(lambda own: own.influences), self._lone()
         plain = self._rows(lambda own: own.plain)
         classical = _squares(plain)
         null = sum(_squares(own.null @ map_) for own, map_ in self.parts)
@@ -171,16 +173,16 @@ class Influence:
         identified = np.less_equal(_UNDETERMINED**2 * null, determined)
         reliable = identified & (_squares(lone) <= _LONE_SHARE * classical)
         if known_scale:
-            reliable &= _squares(pulls[0]) >= _SEPARATED * classical
+            reliable &= _squares(influences[0]) >= _SEPARATED * classical
         freedoms = np.full(len(classical), freedom)
         if self.units.cov_type in ("robust", "cluster"):
             shares = self.units.pool(plain * self._rows(lambda own: own.jackknifed))
             sampling = self.units.pool(drawn) ** 2
             freedoms = _freedom(shares + sampling, classical + sampling.sum(axis=0), freedom)
         if self.units.cov_type == "classical":
-            # Classical pulls have no sign, so the two parts add as squares.
-            return Uncertainty(self._root(pulls, drawn), freedoms, identified, reliable)
-        return Uncertainty(self._root(pulls + drawn, lone), freedoms, identified, reliable)
+            # Classical influences have no sign, so the two parts add as squares.
+            return Uncertainty(self._root(influences, drawn), freedoms, identified, reliable)
+        return Uncertainty(self._root(influences + drawn, lone), freedoms, identified, reliable)
 
 
 def _squares(columns: Floats) -> Floats:

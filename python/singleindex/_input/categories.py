@@ -30,7 +30,7 @@ def _require_category(what: str, column: Column, rows: int) -> None:
         odd = next((level for level in levels if not NUMBER_LIKE.fullmatch(level)), levels[0])
         raise ValueError(
             f"{what} holds numbers as text, such as {odd!r}. Convert it to numbers, and list any "
-            "label for a gap in missing_values=; or make it categorical."
+            "label for a missing value in missing_values=; or make it categorical."
         )
     if len(levels) > max(rows / 2, 2):
         raise ValueError(

@@ -175,7 +175,7 @@ class Matrix:
     def _not_finite(self, column: int) -> ValueError:
         return ValueError(
             f"Column {self.label(column)} of X contains infinity, or values too large to sum. If "
-            "they are gaps, make them NaN."
+            "they are missing, make them NaN."
         )
 
 

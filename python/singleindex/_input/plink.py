@@ -19,7 +19,7 @@ _BIM = [("chromosome", object), ("name", object), ("position", np.intp), ("allel
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlinkFile:
-    """What `open_plink` returns: samples by SNPs, with 0, 1 or 2 copies of an allele or a gap.
+    """What `open_plink` returns: samples by SNPs, with 0, 1 or 2 copies of an allele, or missing.
 
     Index it as an array to take some samples or SNPs; that reads nothing. `numpy.asarray` reads it
     whole.

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from .._native import bare_family, core
 from .._types import Floats, Integers, Table
 from .codes import Codes
-from .tables import as_array, as_frame, is_missing
+from .tables import as_array, as_frame, is_dask, is_missing
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Response:
     times: Floats | None = None
     strata: Floats | None = None  # Rows whose times are compared only with each other.
     classes: np.ndarray | None = None  # The labels that y's 0, 1, ... stand for.
+    name: str | None = None
 
     @property
     def measured(self) -> Floats:
@@ -172,6 +173,12 @@ def _require_range(y: Floats, loss: Loss) -> None:
         )
 
 
+def _name(y: Table) -> str | None:
+    name = frame.columns[0] if (frame := as_frame(y)) is not None else getattr(y, "name", None)
+    # A Dask array's name is a hash.
+    return name if isinstance(name, str) and name and not is_dask(y) else None
+
+
 def read_response(
     y: Table, exposure: ArrayLike | None, loss: Loss, codes: Codes, length: int, rows: Integers
 ) -> Response:
@@ -184,8 +191,8 @@ def read_response(
         return response
     vector = read_vector("y", y, length, warn=True)[rows]
     if loss.most_classes:
-        return _read_labels(vector, loss.most_classes)
+        return replace(_read_labels(vector, loss.most_classes), name=_name(y))
     values = read_numbers("y", vector)
     _refuse_codes("y", values, codes)
     _require_range(values, loss)
-    return Response(values, offset)
+    return Response(values, offset, name=_name(y))

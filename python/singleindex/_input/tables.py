@@ -150,7 +150,9 @@ class Column:
             positions = {_spelling(level): k for level, k in positions.items()} | positions
         places = [positions.get(level, np.nan) for level in own]
         if what and levels and self.levels and len(own) > 1 and np.isnan(places).all():
-            message = f"{what} has no level seen in fit, such as {levels[0]!r}: it is all gaps."
+            message = (
+                f"{what} has no level seen in fit, such as {levels[0]!r}: it counts as missing."
+            )
             warnings.warn(message, UserWarning, 2)
         return Column(_looked_up(places, labels), levels, self.declared)
 

@@ -14,7 +14,7 @@ from .plots import axes_or_new
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_LABELS = 12
+_MOST_LABELS = 10
 # Of more columns, the least significant are thinned: they overlap anyway.
 _MOST_POINTS = 30_000
 
@@ -35,7 +35,9 @@ def _places(ax: "Axes", columns: Integers, loci: Loci | None) -> tuple[Floats, I
     low, high = np.full((2, len(numbers)), [[np.inf], [-np.inf]])
     np.minimum.at(low, owners, places)
     np.maximum.at(high, owners, places)
-    widths = high - low + (0.2 * np.mean(high - low) or 1)
+    # A chromosome with few SNPs still needs room for its name.
+    spare = np.maximum(0.2 * np.mean(high - low), 0.03 * np.sum(high - low) - (high - low))
+    widths = high - low + (spare if spare.any() else 1)
     starts = np.cumsum(widths) - widths
     shown = np.s_[:: len(numbers) // 25 + 1]
     names = [shortened(printable(name), 8) for name in numbers]
@@ -77,11 +79,23 @@ def plot_inclusion(
     columns = np.unique(np.concatenate([np.flatnonzero(probabilities), *sets.values()]))
     x, y = _places(ax, columns, loci)[0], probabilities[columns]
     ax.plot(x, y, "o", color="0.6", markersize=3)
+    marks, names = [], []
     for k, (selected, members) in enumerate(sets.items()):
-        own, at = columns.searchsorted(members), columns.searchsorted(selected)
-        ax.plot(x[own], y[own], "o", color=f"C{k % 10}", markersize=6, alpha=0.8)
-        if k < _MOST_LABELS:
-            _name(ax, label(selected), x[at], y[own].max())
+        own = columns.searchsorted(members)
+        marks += ax.plot(x[own], y[own], "o", color=f"C{k % 10}", markersize=6, alpha=0.8)
+        names.append(f"{shortened(label(selected), 20)} ({len(members)})")
+    if sets:
+        shown = marks[:_MOST_LABELS]
+        legend = ax.legend(
+            shown,
+            [""] * len(shown),
+            title="Set (size)",
+            loc=(1.01, 0.4),
+            frameon=False,
+            fontsize="small",
+        )
+        for text, name in zip(legend.get_texts(), names, strict=False):
+            text.set(text=name, parse_math=False)
     if loci is None:
         ax.set_xlim(-0.03 * len(probabilities) - 0.5, 1.03 * len(probabilities) - 0.5)
     ax.set(ylabel="Inclusion probability", ylim=(-0.03, 1.08))

@@ -47,8 +47,7 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
         others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
     terms = model.support[np.concatenate([own.positions for own in model.indices])]
     notes = [
-        f"Could stand in for {label(column)} (correlation above {STAND_IN_CORRELATION}): "
-        f"{_listed(others[column])}."
+        f"Correlated above {STAND_IN_CORRELATION} with {label(column)}: {_listed(others[column])}."
         for column in model.layout.variables(
             terms[np.argsort(-np.abs(model.std_coef), kind="stable")]
         )
@@ -56,7 +55,7 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     ]
     most = _MOST_NOTES if model.inference else _MOST_LISTED
     if len(notes) > most:
-        notes[most:] = [f"{len(notes) - most} more variables have stand-ins; see stand_ins_."]
+        notes[most:] = [f"{len(notes) - most} more variables have such columns; see stand_ins_."]
     return notes
 
 
@@ -162,14 +161,14 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
             f"{n:,} in {label(j)}" for j, n in zip(model.variables, gaps.filled, strict=False) if n
         ]
         how = (
-            "from the other variables, and their rows count less"
+            "from the other variables, and their rows down-weighted"
             if model.gaps
             else "with the column's mean"
         )
         notes.append(
             f"X has {_count(gaps.cells, 'missing value')} in {_count(gaps.columns, 'column')}. "
             + (
-                f"Those in the selected variables were filled {how}: {_listed(filled)}."
+                f"Those in the selected variables were imputed {how}: {_listed(filled)}."
                 if filled
                 else "None is in a selected variable."
             )

@@ -257,6 +257,7 @@ _OF_ONE_CLASS = Record(
         )
     ),
     absorbed=Optional(Items(_INTEGER)),
+    response_name=Optional(Nullable(_TEXT)),
     averaged=Optional(Items(Record(Member, name=_TEXT, weight=_NUMBER))),
     loci=Optional(
         Nullable(

@@ -16,7 +16,9 @@ _LEAST_CONCAVITY = {"scad": 2.0, "mcp": 1.0, "lasso": -np.inf}
 
 @dataclass(frozen=True)
 class PenaltyPath:
-    """How the penalty level was chosen.
+    """A fitted estimator's `path_`: the held-out loss, or other measure, that chose its penalty.
+
+    It holds no coefficients. For those of a linear model at every level, see `PenalizedPath`.
 
     Attributes
     ----------
