@@ -1,19 +1,20 @@
 """How fits gain from threads, up to all of this machine's cores."""
 
-import os
 from argparse import Namespace
 from functools import partial
 
 import numpy as np
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
-from singleindex import ForwardScreen, SingleIndexRegressor, SingleIndexRegressorCV
+from singleindex import ForwardScreen, SingleIndexRegressor, SingleIndexRegressorCV, fit_many
 from singleindex.datasets import make_single_index
 
 from .harness import alternate, heading, row, run
 
 
 def scaling(arguments: Namespace) -> None:
-    counts = [2**k for k in range((os.cpu_count() or 1).bit_length())]
+    counts = [2**k for k in range(cpu_count().bit_length())]
     heading("Fit", "One thread", *(f"Gain with {count}" for count in counts[1:]))
     X, y, _ = make_single_index(1000, 200_000, 8, random_state=arguments.seed)
     noise = np.random.default_rng(arguments.seed).standard_normal(len(y))
@@ -30,7 +31,20 @@ def scaling(arguments: Namespace) -> None:
         times, fits = alternate([partial(make(n_jobs=count).fit, *data) for count in counts], 3)
         assert len({tuple(fit.support_) for fit in fits}) == 1
         row(name, f"{times[0]:.2f} s", *(f"{times[0] / time:.1f}" for time in times[1:]))
+    X, Y = (
+        X[:400, :10_000].copy(),
+        np.random.default_rng(arguments.seed).standard_normal((400, 100)),
+    )
+    Y[:, :50] += X[:, :50]
+    calls = [partial(fit_many, SingleIndexRegressor(), X, Y, n_jobs=count) for count in counts]
+    times = alternate(calls, 3)[0]
+    row(
+        "fit_many, 100 responses at 400 × 10,000",
+        f"{times[0]:.2f} s",
+        *(f"{times[0] / time:.1f}" for time in times[1:]),
+    )
 
 
 if __name__ == "__main__":
-    run(__doc__, {"scaling": scaling})
+    with threadpool_limits(1):
+        run(__doc__, {"scaling": scaling})

@@ -192,3 +192,17 @@ def test_predict_reads_only_the_used_columns_of_a_columnar_frame(make):
     assert_array_equal(model.predict(make(columns | {"a": [[1]] * 200})), expected)
     with pytest.raises(ValueError, match=r"'d'.*infinity"):
         model.predict(make(columns | {"d": np.full(200, np.inf)}))
+
+
+@pytest.mark.parametrize("make", [pa.table, pa.record_batch])
+def test_a_null_in_an_arrow_dictionary_is_missing(make):
+    rng = np.random.default_rng(0)
+    kind = pd.Categorical(rng.choice(["a", "b", None], 200))
+    X = pd.DataFrame({"kind": kind, "x": rng.normal(size=200)})
+    y, table = X.x + (kind == "b") + 0.3 * rng.normal(size=200), make(X)
+    expected = SingleIndexRegressor().fit(X, y)
+    assert_allclose(SingleIndexRegressor().fit(table, y).coef_, expected.coef_)
+    assert_array_equal(expected.predict(table), expected.predict(X))
+    for groups in pa.table(X)["kind"], pa.table(X[["kind"]]):
+        with pytest.raises(ValueError, match="groups has missing values"):
+            SingleIndexRegressor().fit(X, y, groups=groups)

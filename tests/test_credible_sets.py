@@ -12,6 +12,7 @@ from singleindex import (
     split_pvalues,
     stability_selection,
 )
+from singleindex._estimators.resampling import _merged
 
 
 def with_proxies(seed, noise=0.15):
@@ -98,3 +99,8 @@ def test_split_pvalues_do_not_declare_a_proxy_by_itself():
         ]
         assert sorted(sets) == [[0, 1], [5]]
     assert declared == [[5]] * 6
+
+
+def test_a_diffuse_set_does_not_join_two_signals():
+    halves = [{1: (1,), 8: (8, 9)}, {2: (2, 1), 9: (9,)}] * 3 + [{1: (1, 2, 5, 8)}, {2: (2,)}]
+    assert sorted(sorted(own) for own in _merged(halves)) == [[1, 2, 5, 8], [8, 9]]

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from singleindex import (
     ForwardScreen,
     MultiIndexRegressor,
+    SingleIndexClassifier,
     SingleIndexRegressor,
     SingleIndexRegressorCV,
     fit_many,
@@ -101,3 +102,23 @@ def test_pvalues_of_noise_are_not_too_small(case):
     pvalues = ForwardScreen().fit(X, y, groups=groups).pvalues_
     assert np.mean(pvalues < 0.05) < 0.07
     assert pvalues.min() > 0.01 / len(pvalues)
+
+
+@pytest.mark.parametrize("options", [{}, {"degree": 1, "response": "raw"}])
+def test_a_column_that_moves_only_the_variance_is_not_significant(options):
+    rng, pvalues = np.random.default_rng(0), []
+    for _ in range(150):
+        X = 1.0 * (rng.random((1000, 2)) < 0.1)
+        y = rng.standard_normal(1000) * (1 + 2 * X[:, 0])
+        pvalues.append(ForwardScreen(**options).fit(X, y).pvalues_[0])
+    assert np.mean(np.array(pvalues) < 0.05) < 0.1
+
+
+def test_responses_that_are_absent_or_nullable():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200, 5))
+    Y = pd.DataFrame({"case": pd.array(X[:, 1] + rng.logistic(size=200) / 2 > 0, "boolean")})
+    Y.loc[:9, "case"] = pd.NA
+    assert fit_many(SingleIndexClassifier(), X, Y)[0].support_.tolist() == [1]
+    with pytest.raises(ValueError, match=r"'none' of Y.*every value is missing"):
+        fit_many(SingleIndexRegressor(), X, Y.assign(none=np.nan))

@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 from singleindex import (
     ForwardScreen,
+    SingleIndexClassifier,
     SingleIndexRegressor,
     SingleIndexRegressorCV,
     from_json,
@@ -160,3 +161,22 @@ def test_the_command_line_joins_phenotypes_on_sample_ids(tmp_path, monkeypatch, 
     )
     with pytest.raises(SystemExit, match="No sample of"):
         main(["fit", "calls.bed", "trait", *common, "--id", "age"])
+
+
+@pytest.mark.parametrize("options", [[], ["--missing", "0"]])
+def test_the_command_line_reads_plinks_case_control_codes(tmp_path, monkeypatch, options):
+    path, _, y = write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    X, status = open_plink(path), np.where(np.arange(len(y)) < 20, 0, 1 + (y > np.median(y)))
+    pd.DataFrame({"IID": X.sample_ids, "ill": status}).to_csv("ill.txt", index=False)
+    main(["fit", "calls", "ill", "--phenotypes", "ill.txt", "--out", "fit", *options])
+    found = from_json(Path("fit/model.json").read_text(encoding="utf-8"))
+    assert_allclose(found.coef_, SingleIndexClassifier().fit(X[20:], status[20:]).coef_)
+
+
+def test_snps_by_name_and_samples_out_of_order(tmp_path):
+    path, _, y = write(tmp_path)
+    X = open_plink(path)
+    assert_array_equal(X[:, X.snp_names[[7, 2]].tolist()], np.asarray(X)[:, [7, 2]])
+    with pytest.raises(ValueError, match="sample IDs as row labels, in another order"):
+        SingleIndexRegressor().fit(X, pd.Series(y, X.sample_ids)[::-1])

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <numeric>
+
 #include "random.hpp"
 #include "singleindex/base/cross.hpp"
 #include "singleindex/penalized/hessian.hpp"
@@ -41,7 +43,9 @@ TEST_CASE("the Hessian solves alike on the columns' side and on the rows'") {
     REQUIRE(hessian.factorize(diagonal));
     CHECK(hessian.solve(right).isApprox(whole.solve(right), 1e-7));
     const Matrix hat = columns * whole.solve(columns.transpose());
-    CHECK(hessian.leverage(columns).isApprox(hat.diagonal(), 1e-7));
+    Indices all(count);
+    std::iota(all.begin(), all.end(), 0);
+    CHECK(hessian.leverage(columns, all).isApprox(hat.diagonal(), 1e-7));
     CHECK_FALSE(hessian.factorize(-100 * diagonal));
   }
 }

@@ -16,6 +16,8 @@ namespace {
 constexpr double kNormalRange = 10.83;
 // If the residuals' skewness and excess kurtosis are under this, it is close everywhere.
 constexpr double kNearlyNormal = 0.25;
+// Past this chi-squared, which has a tail of 2.5%, a column is taken to change the variance.
+constexpr double kUnequal = 5;
 constexpr Index kCellsAtOnce = Index{1} << 22;
 
 class Tester {
@@ -29,16 +31,19 @@ class Tester {
     const double free = problem.rows() - near_.factor.rank() - problem.absorbed_rank();
     const bool scaled = problem.family->traits().additive || !problem.dependence->independent();
     variance_ = scaled ? std::max(residual_.squaredNorm() / std::max(free, 1.0), kExactFit) : 1;
+    // The mean of a label decides its variance.
+    const auto y = problem.family->response().array();
+    free_variance_ =
+        problem.dependence->independent() && (y > y.minCoeff() && y < y.maxCoeff()).any();
   }
 
-  ColumnTests by_pass() const {
-    ParabolaQuery query{
-        {0, true}, residual_, near_.jacobian.values * near_.factor.inverse_root().transpose()};
-    near_.working.weigh_transposed(query.scores);
-    near_.working.weigh_transposed(query.projections);
-    const Matrix scores = source_.rank(std::move(query)).scores;
-    const Vector gains = scores.leftCols(terms_).rowwise().sum();
-    return {gains, gains / variance_, scores.col(2).cwiseMin(terms_)};
+  ColumnTests by_pass() const { return by_pass(residual_, variance_); }
+
+  // Breusch and Pagan's statistic for each column.
+  Vector on_squares() const {
+    if (!free_variance_) return Vector::Zero(source_.cols());
+    const Vector squares = near_.outside(residual_.cwiseAbs2());
+    return by_pass(squares, squares.squaredNorm() / squares.size() + kExactFit).statistics;
   }
 
   bool looks_normal() const {
@@ -63,6 +68,29 @@ class Tester {
   }
 
  private:
+  ColumnTests by_pass(const Vector& residual, double variance) const {
+    ParabolaQuery query{
+        {0, true}, residual, near_.jacobian.values * near_.factor.inverse_root().transpose()};
+    near_.working.weigh_transposed(query.scores);
+    near_.working.weigh_transposed(query.projections);
+    const Matrix scores = source_.rank(std::move(query)).scores;
+    const Vector gains = scores.leftCols(terms_).rowwise().sum();
+    return {gains, gains / variance, scores.col(2).cwiseMin(terms_)};
+  }
+
+  // The robust variance of u's score over the classical one, if it is clearly larger. Using it
+  // always would leave a rare allele no power.
+  double inflation(const Vector& u) const {
+    if (!free_variance_) return 1;
+    Eigen::ArrayXd squares = (residual_ - u.dot(residual_) * u).cwiseAbs2();
+    squares = squares / (squares.mean() + kExactFit) - 1;
+    const Eigen::ArrayXd shares = u.array().square() - 1.0 / u.size();
+    const double excess = (shares * squares).sum();
+    return excess > std::sqrt(kUnequal * shares.square().sum() * squares.square().mean())
+               ? 1 + excess
+               : 1;
+  }
+
   void test_group(const MatrixView& raw, const Index* columns, ColumnTests& out) const {
     Matrix u(raw.rows(), terms_ * raw.cols());
     for (Index j = 0; j < raw.cols(); ++j) {
@@ -97,12 +125,12 @@ class Tester {
     const double gain = square(u.dot(residual_));
     if ((rows.independent() || rows.known()) && problem_.weights().isOnes()) {
       const double classical = gain / variance_;
-      if (classical < kNormalRange / 2) return classical;
+      if (classical < kNormalRange / 2) return classical / inflation(u);
       // The permutation distribution gives the shape of the tail, and the model its scale.
       const Vector& root = near_.working.root;
       const Vector a = u.cwiseQuotient(root), b = residual_.cwiseProduct(root);
       const double spread = (a.array() - a.mean()).square().mean() * b.squaredNorm();
-      return permutation_statistic(a, b) * spread / variance_;
+      return permutation_statistic(a, b) * spread / variance_ / inflation(u);
     }
     // The units' own scores give the variance. That never overstates the tail.
     const double kept = 1 - (problem_.absorbed ? problem_.absorbed->crossed_rank() : 0) /
@@ -121,6 +149,7 @@ class Tester {
   Vector residual_;
   Index terms_;
   double variance_;
+  bool free_variance_;
 };
 
 }  // namespace
@@ -136,8 +165,9 @@ ColumnTests column_tests(const Source& source, Problem problem, bool bends) {
       problem.family->quadratic()) {
     found = tester.by_pass();
     const double bar = tester.looks_normal() ? kInfinity : kNormalRange;
+    const Vector unequal = tester.on_squares();
     for (Index j = 0; j < source.cols(); ++j) {
-      if (found.statistics[j] > bar) columns.push_back(j);
+      if (found.statistics[j] > (unequal[j] > kUnequal ? kUnequal / 2 : bar)) columns.push_back(j);
     }
   } else {
     columns.resize(source.cols());

@@ -24,7 +24,7 @@ from .._native import instruction_set
 from .._types import Table
 from ..datasets import make_single_index
 from .files import find_column, read_table, require_plain_numbers, write_table
-from .genotypes import is_plink, joined
+from .genotypes import as_plink_reads, is_plink, joined
 
 _ESTIMATORS: dict[str, Callable[[], SingleIndexModel]] = {
     "search": SingleIndexRegressor,
@@ -50,8 +50,9 @@ def _from_file(given: Namespace) -> dict[str, Table]:
     if genotypes is not None and not given.phenotypes:
         raise ValueError("A .bed file needs --phenotypes, a table of sample IDs and the response.")
     response = find_column(table, given.response)
-    if genotypes is not None:  # As PLINK reads it.
-        table[response] = table[response].mask(table[response] == -9)
+    if genotypes is not None:
+        table = table.mask(table.isin(list(map(_code, given.missing))))
+        table[response] = as_plink_reads(table[response], given)
     single = ([name] * bool(name) for name in (given.weight, given.exposure, given.event))
     controls, groups, dropped, weights, exposure, event = (
         [find_column(table, name) for name in names]
@@ -137,7 +138,8 @@ def fit(given: Namespace) -> None:
     include = given.include if given.file else None
     if isinstance(X, pd.DataFrame):
         include = [find_column(X, name) for name in given.include]
-    codes = ["auto", *map(_code, given.missing)]
+    # Genotype calls have a code of their own.
+    codes = ["auto", *map(_code, () if isinstance(X, PlinkFile) else given.missing)]
     model = _estimator(given, data["y"])
     model.set_params(include=include or None, cov_type=given.cov_type, missing_values=codes)
     start = time.perf_counter()
@@ -174,6 +176,8 @@ def predict(given: Namespace) -> None:
         )
     names, fitted = model.feature_names_in_, model.result_.model
     if genotypes is not None:
+        if fitted.controls.covariates and not given.phenotypes:
+            raise ValueError("The model has controls; pass their table with --phenotypes.")
         table = table.assign(**_selected_snps(model, genotypes))
 
     labelled = {names[j] for j in fitted.layout.levels}

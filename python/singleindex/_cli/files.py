@@ -30,7 +30,8 @@ def _read_text(given: Namespace, file: str, labels: Sequence[str]) -> pd.DataFra
     sep = max(headers, key=lambda sep: min(len(headers[sep]), 2 if sep == r"\s+" else 2**31))
     if len(twice := headers[sep][headers[sep].duplicated()]):
         raise ValueError(
-            f"The header has the name {twice.iloc[0]!r} twice; see --skip, or rename it."
+            f"The header has the name {twice.iloc[0]!r} twice. The first line must name the "
+            f"columns; see --skip."
         )
     try:
         table = read(

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,28 @@ from .files import find_column, read_table
 
 
 def is_plink(given: Namespace) -> bool:
-    if not given.file.endswith(".bed") and (given.phenotypes or given.id):
+    found = given.file.endswith(".bed") or (
+        not Path(given.file).exists() and Path(f"{given.file}.bed").exists()
+    )
+    if not found and (given.phenotypes or given.id):
         raise ValueError("--phenotypes and --id apply only to a .bed file.")
-    return given.file.endswith(".bed")
+    return found
+
+
+def as_plink_reads(trait: pd.Series, given: Namespace) -> pd.Series:
+    """-9 is missing. So is 0 among 1 and 2, which are then a control and a case."""
+    trait = trait.mask(trait == -9)
+    values = set(trait.dropna())
+    if given.loss or given.event or not values <= {0, 1, 2}:
+        return trait
+    if 2 not in values:
+        return trait.map({0: "0", 1: "1"})
+    print(
+        f"{trait.name!r} is read as 1 = control, 2 = case, 0 = missing. If it is a number, pass "
+        f"--loss squared_error.",
+        file=sys.stderr,
+    )
+    return trait.map({1: "1", 2: "2"})
 
 
 def _require_distinct(keys: pd.Index, where: str) -> None:
@@ -34,7 +54,8 @@ def joined(given: Namespace) -> tuple[PlinkFile, pd.DataFrame]:
     table = table.rename(columns={"#IID": "IID", "#FID": "FID"})
     if name.casefold() not in map(str.casefold, table.columns):
         raise ValueError(
-            f"{given.phenotypes} has no column {name!r}. Name the sample IDs with --id."
+            f"{given.phenotypes} has no column {name!r}. It needs a header; name its sample IDs "
+            f"with --id."
         )
     columns = {"IID": find_column(table, name)}
     if ids["IID"].duplicated().any() and "FID" in table:

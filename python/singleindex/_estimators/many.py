@@ -106,6 +106,8 @@ def fit_many(
     for label, y in responses:
         with _naming(label):
             present = weights * ~is_missing(as_array(y)) if len(y) == length else weights
+            if not present.any():
+                raise ValueError("every value is missing.")
             own = replace(given, X=matrix, y=y, sample_weight=present, kinship=related)
             samples.append(estimator._read(own))
 

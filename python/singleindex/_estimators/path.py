@@ -84,8 +84,8 @@ def penalized_path(
 
     Parameters
     ----------
-    X, y : as for `SingleIndexRegressor.fit`, except that X is numeric, complete, and not a Dask
-        array
+    X, y
+        As for `SingleIndexRegressor.fit`, but X must be numeric, complete and not a Dask array.
     penalty : {"scad", "mcp", "lasso"}
     alphas : int or array, optional
         The levels, which come back in the order given; or how many to space geometrically from

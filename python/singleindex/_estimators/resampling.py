@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
-from scipy.cluster.hierarchy import DisjointSet
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
@@ -55,7 +54,7 @@ class StabilitySelection:
     feature_names : tuple of str or None
         The columns' names, if X had any.
     sets : list of arrays of int
-        Columns that stand in for each other: the unions of the halves' credible sets that overlap.
+        One for each signal: the union of the halves' credible sets for it.
         The most often selected come first, within a set and among the sets.
     set_frequencies : array
         The share of subsamples in which any column of each set was selected.
@@ -85,7 +84,7 @@ class SplitPValues:
     control_pvalues : array
         The same for every control term, covariates included, in the order of `control_names_`.
     sets : list of arrays of int
-        Columns that stand in for each other: the unions of the halves' credible sets that overlap.
+        One for each signal: the union of the halves' credible sets for it.
         The most often selected come first, within a set and among the sets.
     set_pvalues : array
         That no column of each set matters, adjusted in the same way. Where linked columns split
@@ -157,14 +156,22 @@ def _sets(variables: list[int], findings: Iterable[Findings]) -> _Sets:
 
 
 def _merged(halves: list[_Sets]) -> list[Integers]:
-    """The unions of the sets that overlap."""
+    """Unites the sets that overlap, unless they are mostly selected together."""
     votes = Counter(j for sets in halves for j in sets)
-    joined = DisjointSet({k for sets in halves for members in sets.values() for k in members})
-    for j, members in (pair for sets in halves for pair in sets.items()):
-        for k in members:
-            joined.merge(j, k)
-    merged = [sorted(own, key=lambda j: (-votes[j], j)) for own in joined.subsets()]
-    merged.sort(key=lambda own: (-sum(votes[j] for j in own), own[0]))
+    signals: list[tuple[set[int], set[int]]] = []  # The columns, and the halves that found them.
+    found = [(members, k) for k, sets in enumerate(halves) for members in sets.values()]
+    # The sharpest first, so that a diffuse set meets signals that are already apart.
+    for members, k in sorted(found, key=lambda pair: len(pair[0])):
+        columns, voters = {*members}, {k}
+        near = [own for own in signals if not own[0].isdisjoint(members)]
+        for own in sorted(near, key=lambda own: (members[0] not in own[0], -len(own[1]))):
+            if 2 * len(voters & own[1]) <= min(len(voters), len(own[1])):
+                signals.remove(own)
+                columns, voters = columns | own[0], voters | own[1]
+        signals.append((columns, voters))
+    distinct = {frozenset(columns) for columns, _ in signals}
+    merged = [sorted(own, key=lambda j: (-votes[j], j)) for own in distinct]
+    merged.sort(key=lambda own: (-sum(votes[j] for j in own), own))
     return [np.array(own) for own in merged]
 
 

@@ -41,7 +41,7 @@ class Kinship:
         matrix = matrix.astype(np.float64, copy=False)
         if not np.isfinite(matrix).all():
             raise ValueError("kinship contains NaN or infinity.")
-        if not linalg.issymmetric(matrix, atol=1e-4 * np.abs(matrix.diagonal()).max()):
+        if not linalg.issymmetric(matrix, atol=1e-4 * max(matrix.max(), -matrix.min())):
             raise ValueError("kinship must be symmetric, with its rows and columns in one order.")
         return Kinship(matrix)
 

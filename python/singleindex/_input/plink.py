@@ -14,15 +14,15 @@ from .calls import MAGIC, Calls
 from .loci import Loci
 
 _FAM = [("family", object), ("sample", object)]
-_BIM = [("chromosome", object), ("name", object), ("position", np.intp), ("allele", object)]
+_BIM = [("chromosome", object), ("name", object), ("position", np.float64), ("allele", object)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlinkFile:
     """What `open_plink` returns: samples by SNPs, with 0, 1 or 2 copies of an allele, or missing.
 
-    Index it as an array to take some samples or SNPs; that reads nothing. `numpy.asarray` reads it
-    whole.
+    `X[rows, snps]` takes those samples and those SNPs, also by name, and reads nothing.
+    `numpy.asarray` reads it whole.
 
     Attributes
     ----------
@@ -75,6 +75,11 @@ class PlinkFile:
             np.s_[:] if part is ... else part if isinstance(part, slice) else np.ravel(part)
             for part in parts
         )
+        if isinstance(columns, np.ndarray) and columns.dtype.kind in "OU":
+            places = {name: j for j, name in enumerate(self.snp_names)}
+            if unknown := [name for name in columns.tolist() if name not in places]:
+                raise KeyError(f"{self.calls.path.name} has no SNP {unknown[0]!r}.")
+            columns = np.array([places[name] for name in columns], dtype=np.intp)
         taken = replace(
             self,
             calls=self.calls[rows, columns],
@@ -120,8 +125,7 @@ def _require_whole(calls: Calls) -> None:
         samples, variants = calls.stored_shape
         raise ValueError(
             f"{calls.path} has {size:,} bytes, but the {samples:,} samples of its .fam file and "
-            f"the "
-            f"{variants:,} SNPs of its .bim file need {calls.file_size:,}. One of the three is "
+            f"the {variants:,} SNPs of its .bim file need {calls.file_size:,}. One of the three is "
             "truncated, or they do not belong together."
         )
 
@@ -154,7 +158,7 @@ def open_plink(path: str | PathLike[str], *, chunks: int | None = None) -> Plink
         Path(stem + ".bed"), (len(samples), len(snps)), np.arange(len(samples)), range(len(snps))
     )
     _require_whole(calls)
-    names, positions = snps["name"].copy(), snps["position"].copy()
+    names, positions = snps["name"].copy(), snps["position"].astype(np.intp)
     for j in np.flatnonzero(names == "."):
         names[j] = f"{snps['chromosome'][j]}:{positions[j]}"
     return PlinkFile(

@@ -84,6 +84,9 @@ def read_numbers(name: str, vector: np.ndarray) -> Floats:
 def _read_labels(vector: np.ndarray, most: int) -> Response:
     if is_missing(vector).any():
         raise ValueError("y contains NaN (missing labels). Drop those rows.")
+    # A nullable column of flags or integers comes as objects.
+    if vector.dtype.kind == "O" and set(map(type, vector)) in ({bool}, {int}):
+        vector = np.array(vector.tolist())
     if vector.dtype.kind == "f":
         vector = read_numbers("y", vector).astype(vector.dtype)
     if vector.dtype.kind == "O" or len(np.unique(vector)) > 2:

@@ -23,6 +23,8 @@ def as_frame(table: Table) -> nw.DataFrame | None:
     """None for anything that is not a data frame. A lazy frame is collected."""
     if isinstance(table, np.ndarray):
         return None
+    if (pyarrow := nw.dependencies.get_pyarrow()) and isinstance(table, pyarrow.RecordBatch):
+        table = pyarrow.table(table)
     frame = nw.from_native(table, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         if frame.implementation.is_dask():
@@ -50,7 +52,12 @@ def is_missing(values: np.ndarray) -> Flags:
 def as_array(values: Table) -> np.ndarray:
     """What lies under a mask becomes NaN or None."""
     if (frame := as_frame(values)) is not None:
+        if frame.implementation.is_pyarrow() and frame.columns:
+            return np.column_stack(list(map(as_array, frame.to_native().columns)))
         return frame.to_numpy()
+    if hasattr(getattr(values, "type", None), "index_type"):
+        # PyArrow's own conversion of a dictionary turns a null into one of the labels.
+        values = values.cast(values.type.value_type)
     values = values.compute() if is_dask(values) else values
     if not np.ma.is_masked(values):
         return np.asarray(values)
@@ -202,6 +209,14 @@ def require_aligned(**tables: Table) -> None:
     pandas = nw.dependencies.get_pandas()
     kinds = (pandas.DataFrame, pandas.Series) if pandas else ()
     labelled = [(name, table.index) for name, table in tables.items() if isinstance(table, kinds)]
+    if (samples := getattr(tables.get("X"), "sample_ids", None)) is not None:
+        for name, index in labelled:
+            ids = list(map(label_text, index))
+            if ids != samples.tolist() and Counter(ids) == Counter(samples):
+                raise ValueError(
+                    f"{name} has X's sample IDs as row labels, in another order. Put its rows in "
+                    f"the order of X.sample_ids; to match by position, pass {name}.to_numpy()."
+                )
     for k, (name, index) in enumerate(labelled):
         for earlier, other in labelled[:k]:
             if not index.equals(other) and Counter(index) == Counter(other):

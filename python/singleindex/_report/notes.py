@@ -83,12 +83,15 @@ def _error_notes(result: Result, names: Names) -> list[str]:
     lacking = identified & np.isnan([*inference.effects.stderr, *of_controls.stderr])
     lacking[[len(model.support) + k for k in confounders.dense_controls]] = False
     absorbed = "absorbed by the fixed effects or is " if model.levels else ""
+    advice = " If a whole category lacks them, give it a commoner first level." * any(
+        "[" in label for label in labels[lacking]
+    )
     kinds = {
         f"Not identified, because each is {absorbed}a combination of other terms: {{}}.": labels[
             ~identified
         ],
         "No standard error for {}: one row or cluster decides it, or its rows all have one "
-        "outcome. If a whole category lacks them, give it a commoner first level.": labels[lacking],
+        "outcome." + advice: labels[lacking],
         "No standard error for {}: it is adjusted for, but columns of X predict it exactly, or "
         "so many do that its own effect cannot be told from theirs.": [
             controls[k] for k in confounders.dense_controls

@@ -37,11 +37,12 @@ class SearchPath:
     criterion : array
         The information criterion, which guides the search.
     proposer : str
-        Whose start led to the selection: "forward", "pursuit", "bins", "narrow beam", "near
-        copies", "wide beam" or "widest beam". It is "unknown" in a model saved by release 0.1.0.
+        Which strategy of docs/method.md led to the selection: "forward", "pursuit", "bins", "narrow
+        beam", "near copies", "wide beam" or "widest beam". It is "unknown" in a model saved by
+        release 0.1.0.
     stop_reason : str
         "exhausted": no candidate that was proposed passes. "decisive": likewise, and the fit was
-        so good that hidden links were not looked for. "work_budget": X was too large for the
+        so good that the other strategies were not needed. "work_budget": X was too large for the
         widest beam. "max_features": a limit on variables. Or "unknown", as above.
     """
 
