@@ -36,7 +36,6 @@ def _even_in_clusters(rng: Rng) -> Case:
 
 
 DESIGNS: dict[str, Callable[..., Case]] = CASES | {
-    "z², 8 variables": partial(_simulated, base_case, "z²", 8),
     "z², 8 variables, n = 300": partial(_simulated, base_case, "z²", 8, n=300),
     "z², 8 of 10,000, n = 1000": partial(_simulated, base_case, "z²", 8, n=1000, d=10_000),
     "z², 5 variables, R² = 0.5": partial(_simulated, base_case, "z²", 5, level=1),
@@ -55,7 +54,6 @@ PARTS = [
     ("narrow beam", "z², 8 of 10,000, n = 1000"),
     ("wide beam", "z², 5 variables, R² = 0.5"),
     ("widest beam", "z², 8 variables, n = 300"),
-    ("turning moves", "z², 8 variables"),
     ("ranks", "Log-normal noise, weak signal"),
     ("winsorizing", "exp z, one wild cell"),
     ("tie correction", "Noise with five cases"),

@@ -20,6 +20,7 @@ from singleindex import (
     stability_selection,
 )
 from singleindex._input.logarithm import Logarithm
+from singleindex._selection.cross_validation import _RIDGE_LEVELS
 
 TRUTHS = {
     "additive": (lambda x: x[0] + x[1] ** 2 + np.sin(2 * x[2]) + abs(x[3]), [[0], [1], [2], [3]]),
@@ -219,7 +220,8 @@ def test_the_ridge_index_is_ridge_regression(shape):
     y = Z.sum(axis=1) + 3 * rng.normal(size=shape[0])
     model = SingleIndexRegressorCV(l1_ratio=0, degree=1).fit(X, y)
     curve, level = model.path_.chosen
-    peer = Ridge(2 * model.path_.alphas[curve][level] * X.size).fit(Z, y)
+    largest = _RIDGE_LEVELS[_RIDGE_LEVELS * len(X) <= 200][0]
+    peer = Ridge(largest * model.path_.alphas[curve][level] * X.size).fit(Z, y)
     assert_allclose(model.marginal_effects_, peer.coef_ / X.std(axis=0), rtol=1e-3, atol=1e-5)
     assert_allclose(model.predict(X), peer.predict(Z), atol=1e-3)
 

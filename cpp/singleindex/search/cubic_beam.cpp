@@ -134,8 +134,9 @@ class Search {
     return next.explained > set.explained ? next : set;
   }
 
-  // The best `each` children of `count` sets from `first`. As in turning_moves(), the residual's
-  // moments with h_i(z) h_j(x) give the link at every angle between z and x. That with h2(x) is
+  // The best `each` children of `count` sets from `first`. For orthonormal z and x,
+  //     h_k(z cos a + x sin a) = sum_j sqrt(C(k, j)) cos^(k-j) a sin^j a h_{k-j}(z) h_j(x).
+  // So the residual's moments with h_i(z) h_j(x) give the link at every angle a. That with h2(x) is
   // taken from y.
   void add_children(const std::vector<Set>& live, Index first, Index count, Index each,
                     std::vector<Child>& out) const {

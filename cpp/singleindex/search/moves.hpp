@@ -32,9 +32,4 @@ std::vector<Move> tangent_moves(const Problem& problem, const Model& model,
                                 const Linearization& near, const Variables& candidates,
                                 Index count);
 
-// The best moves by turning z towards x and fitting a new cubic link by least squares, which
-// Hermite's addition formula gives in closed form. This works while the link is poorly known.
-std::vector<Move> turning_moves(const Problem& problem, const Model& model,
-                                const Variables& candidates, Index count);
-
 }  // namespace singleindex

@@ -42,19 +42,9 @@ State Stepper::start(const Variables& variables, const Vector& theta) const {
   return record(constant_.with(problem_, term, &degrees_), {}, -1, true);
 }
 
-std::vector<Move> Stepper::moves(const State& state, const Linearization& near,
-                                 const Variables& candidates, Index each) const {
-  std::vector<Move> all = tangent_moves(problem_, state.model, near, candidates, each);
-  if (!options_.uses("turning moves")) return all;
-  for (Move& move : turning_moves(problem_, state.model, candidates, each)) {
-    const auto repeats = [&](const Move& known) {
-      return known.variable.column == move.variable.column &&
-             std::abs(known.theta.normalized().dot(move.theta.normalized())) >
-                 tuning::kSameDirection;
-    };
-    if (std::none_of(all.begin(), all.end(), repeats)) all.push_back(std::move(move));
-  }
-  return all;
+std::vector<Move> Stepper::moves(const State& state, const Variables& candidates,
+                                 Index count) const {
+  return tangent_moves(problem_, state.model, state.model.linearize(problem_), candidates, count);
 }
 
 State Stepper::add(const State& state, const Move& move) const {

@@ -32,9 +32,8 @@ class Stepper {
 
   // The state on these variables, from a rough theta.
   State start(const Variables& variables, const Vector& theta) const;
-  // Up to `each` moves of either kind.
-  std::vector<Move> moves(const State& state, const Linearization& near,
-                          const Variables& candidates, Index each) const;
+  // The best `count` moves by the tangent score.
+  std::vector<Move> moves(const State& state, const Variables& candidates, Index count) const;
   // Adds the variable and refits the link alone.
   State add(const State& state, const Move& move) const;
   // Adds several, one step each, and refits the index. `theta` covers the state's variables first.

@@ -12,8 +12,7 @@ State Stepwise::root() const {
   // Under a line, least squares needs no way in.
   const bool straight = options_.highest_degree == 1 && width_of(included) > 1;
   for (const Variable& variable : straight ? Variables() : included) {
-    std::vector<Move> moves =
-        stepper_.moves(state, state.model.linearize(stepper_.problem()), {variable}, 1);
+    std::vector<Move> moves = stepper_.moves(state, {variable}, 1);
     // A column that explains nothing, or copies another, still has to enter.
     moves.push_back({variable, 0, Vector::Ones(state.width() + variable.width())});
     state = stepper_.add_best(state, moves);
@@ -46,7 +45,9 @@ Indices Stepwise::shortlist(const State& state, std::optional<Query> also) {
     const Linearization near = state.model.linearize(stepper_.problem());
     const Index keep = tuning::kShortlist + length(support);
     queries.push_back(tangent_query(near, Outliers::kWinsorized, keep));
-    queries.push_back(quadratic_query(state.model, near.working, keep));
+    // These leaders are where the beams start from.
+    if (support.size() == options_.include.size())
+      queries.push_back(quadratic_query(state.model, near.working, keep));
   }
   if (queries.empty()) return own;
   const std::vector<Ranking> rankings = source_.scan(queries);
@@ -72,9 +73,8 @@ Proposal Stepwise::improve(State start) {
       Indices candidates;
       std::copy_if(listed.begin(), listed.end(), std::back_inserter(candidates),
                    [&](Index column) { return !contains(support, column); });
-      const std::vector<Move> moves =
-          stepper_.moves(current, current.model.linearize(stepper_.problem()),
-                         pool_.variables(candidates, Outliers::kWinsorized), tuning::kMoves);
+      const std::vector<Move> moves = stepper_.moves(
+          current, pool_.variables(candidates, Outliers::kWinsorized), tuning::kMoves);
       if (moves.empty()) break;
       State next = stepper_.add_best(current, moves);
       State pruned = stepper_.prune(next);

@@ -32,14 +32,10 @@ inline constexpr int kSteps = 10;
 inline constexpr Index kHighestDegree = 7;
 // Leaders taken from each list of a pass: enough for several steps before the next.
 inline constexpr Index kShortlist = 24;
-// Moves of each kind that are refitted. A score is only a first-order guess at the gain.
+// Moves that are refitted. A score is only a first-order guess at the gain.
 inline constexpr Index kMoves = 2;
 // A first-order statistic is trusted within this factor. A verdict inside it is checked properly.
 inline constexpr double kDoubt = 2;
-// Two moves whose indices have a cosine above this would refit to the same model.
-inline constexpr double kSameDirection = 0.95;
-// The sines of the angles by which a turning move tries turning the index towards a column.
-inline constexpr std::array kSines{0.2, 0.35, 0.5, 0.6, 0.71, 0.85, 1.0};
 
 // ---- When to look for a hidden link
 
@@ -78,6 +74,8 @@ inline constexpr Index kPursued = 2;
 
 // ---- Several indices
 
+// The links of two indices that are correlated above this would cancel.
+inline constexpr double kSameDirection = 0.95;
 // More could not be read.
 inline constexpr Index kMostIndices = 12;
 // Residuals with this share of the deviance are the links' own approximation.
