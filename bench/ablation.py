@@ -38,7 +38,7 @@ def _even_in_clusters(rng: Rng) -> Case:
 DESIGNS: dict[str, Callable[..., Case]] = CASES | {
     "z², 8 variables, n = 300": partial(_simulated, base_case, "z²", 8, n=300),
     "z², 8 of 10,000, n = 1000": partial(_simulated, base_case, "z²", 8, n=1000, d=10_000),
-    "z², 5 variables, R² = 0.5": partial(_simulated, base_case, "z²", 5, level=1),
+    "z², 8 of 60, n = 150": partial(_simulated, base_case, "z²", 8, n=150, d=60, level=0.6),
     "z², in clusters that differ much": _even_in_clusters,
     "cos 3z, 1 variable": partial(_simulated, base_case, "cos 3z", 1),
     "Difference of two columns correlated at 0.99": partial(_simulated, near_copies),
@@ -52,7 +52,7 @@ PARTS = [
     ("bins", "cos 3z, 1 variable"),
     ("near copies", "Difference of two columns correlated at 0.99"),
     ("narrow beam", "z², 8 of 10,000, n = 1000"),
-    ("wide beam", "z², 5 variables, R² = 0.5"),
+    ("wide beam", "z², 8 of 60, n = 150"),
     ("widest beam", "z², 8 variables, n = 300"),
     ("ranks", "Log-normal noise, weak signal"),
     ("winsorizing", "exp z, one wild cell"),

@@ -11,6 +11,7 @@ from singleindex import (
     SingleIndexRegressor,
     SingleIndexRegressorCV,
     from_json,
+    penalized_path,
 )
 from singleindex.datasets import make_single_index
 
@@ -167,3 +168,21 @@ def test_repeating_the_same_folds_adds_no_evidence():
         assert often.path_.chosen == once.path_.chosen
         bounds = [model.predict_interval(X, kind="observation") for model in (once, often)]
         assert_allclose(*bounds)
+
+
+def test_a_blended_fit_is_the_average_of_its_two_lines():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(160, 120)) * 3 + 5
+        y = X.sum(axis=1) / 8 + X[:, 0] / 2 + 3 * rng.normal(size=160)
+        model = SingleIndexRegressorCV(degree=1).fit(X, y)
+        if model.path_.blended:
+            break
+    assert model.path_.blended
+    ridge = SingleIndexRegressorCV(degree=1, l1_ratio=0).fit(X, y).predict(X)
+    net = penalized_path(
+        X, y / y.std(), penalty="lasso", l1_ratio=0.5, alphas=40, alpha_min_ratio=3e-5
+    )
+    level = model.path_.values[0].argmin()
+    sparse = y.std() * (X @ net.coefs[level] + net.intercepts[level])
+    assert_allclose(model.predict(X), (ridge + sparse) / 2, atol=0.01)

@@ -90,8 +90,7 @@ TEST_CASE("on skewed noise every search for a hidden link is run, and nothing is
   const Problem problem = problem_of(normal_matrix(150, 1, 2).array().exp());
   const SearchResult found = index_search(source_of(x, 3), problem, options_for(x), watched);
   run.erase("pursuit");
-  CHECK(run ==
-        std::set<std::string>{"bins", "narrow beam", "near copies", "wide beam", "widest beam"});
+  CHECK(run == std::set<std::string>{"bins", "narrow beam", "near copies", "widest beam"});
   CHECK(found.support.empty());
   CHECK(found.stop == SearchStop::kExhausted);
 }

@@ -48,8 +48,11 @@ class Beam final : public Proposer {
     const auto& [problem, model] = search.measured;
     if (is_normal(search.response) || is_normal(WorkingProblem(problem, model.eta).residual))
       return false;
-    return width_ <= tuning::kWideBeam ||
-           search.selected.criterion > search.root.criterion - search.options.penalty;
+    // With next to nothing explained, the widest beam takes the wide one's place if it can run.
+    const bool widest = search.source.cols() / 3 > tuning::kWideBeam &&
+                        search.selected.criterion > search.root.criterion - search.options.penalty;
+    if (width_ > tuning::kWideBeam) return widest;
+    return !widest || search.source.rows() * (tuning::kWidestBeam + width_) > tuning::kWorkBudget;
   }
 
   std::optional<State> propose(const Workspace& search) const override {

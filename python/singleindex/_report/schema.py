@@ -226,6 +226,7 @@ _PENALTY_PATH = Record(
     chosen=Nullable(Items(_INTEGER, 2)),
     sparse_value=Nullable(_NUMBER),
     ridge_curves=Optional(_INTEGER),
+    blended=Optional(Scalar(bool)),
 )
 _SIEVE = Record(
     SieveTerms,

@@ -144,6 +144,17 @@ class Choice:
         return [term for term in dict.fromkeys(turns) if term is not None]
 
 
+def _mean_line(first: Part, second: Part) -> Part:
+    """Of two whose links are the identity plus a constant."""
+    terms = np.union1d(first.terms, second.terms)
+    slopes, centers = np.zeros((2, len(terms)))
+    for part in second, first:
+        slopes[terms.searchsorted(part.terms)] += part.slopes / 2
+        centers[terms.searchsorted(part.terms)] = part.centers
+    rise = second.link.coefs[0] + second.index(centers[None, terms.searchsorted(second.terms)])[0]
+    return Part(terms, slopes, centers, first.scaled(1, (rise - first.link.coefs[0]) / 2).link)
+
+
 @dataclass(frozen=True)
 class PenalizedIndex:
     sample: Sample  # With each term as a column.
@@ -244,6 +255,12 @@ class PenalizedIndex:
         finalists = np.column_stack(
             [found[k].best for k in order] + ([] if sparse is None else [sparse])
         )
+        # Where both kinds of line do about as well, their average beats the luckier one.
+        blended = found[order[0]].ridge and not only_ridge and degrees[0] == 1
+        if blended:
+            both = np.column_stack([(found[0].best + finalists[:, 0]) / 2, finalists[:, 0]])
+            blended = held_out.winner(both) == 0
+            finalists[:, 0] = both[:, 0 if blended else 1]
         winner = held_out.winner(finalists)
         chosen = order[winner] if winner < len(order) else None
         path = PenaltyPath(
@@ -254,6 +271,7 @@ class PenalizedIndex:
             None if chosen is None else (chosen, int(found[chosen].risks.argmin())),
             None if sparse is None else float(held_out.risks(sparse[:, None])[0]),
             sum(own.ridge for own in found),
+            blended and winner == 0,
         )
         converged = all(own.converged for candidate in found for own in candidate.paths)
         entered = [[] if only_ridge else list(own.entered) for own in found[0].paths]
@@ -262,7 +280,16 @@ class PenalizedIndex:
     def fit(self, path: PenaltyPath) -> tuple[Curve, bool]:
         """The chosen candidate on all the rows, and whether it converged."""
         assert path.chosen is not None
-        curve, level = path.chosen
+        chosen, converged = self._fit(path, *path.chosen)
+        if not path.blended:
+            return chosen, converged
+        sparse, also = self._fit(path, 0, int(path.values[0].argmin()))
+        average = Curve.average([(chosen, 0.5), (sparse, 0.5)], len(chosen.control_coefs))
+        return replace(
+            average, parts=(_mean_line(*chosen.parts, *sparse.parts),)
+        ), converged and also
+
+    def _fit(self, path: PenaltyPath, curve: int, level: int) -> tuple[Curve, bool]:
         ridge = curve >= len(path.degrees) - path.ridge_curves
         sample = self._components.sample if ridge else self.sample
         source, problem = self.runner.open_block(sample), Problem.of(sample)

@@ -37,6 +37,8 @@ class PenaltyPath:
     ridge_curves : int
         How many of the curves, at the end, are of a dense ridge index. Their levels are shares of
         the largest that is tried.
+    blended : bool
+        Whether the fit is the average of the chosen ridge index and the first curve's best.
     """
 
     measure: str
@@ -46,6 +48,7 @@ class PenaltyPath:
     chosen: tuple[int, int] | None
     sparse_value: float | None = None
     ridge_curves: int = 0
+    blended: bool = False
 
 
 @dataclass(frozen=True)
