@@ -109,7 +109,8 @@ double write_squares(const int16_t* column, Index rows, double peak, int16_t* ou
 // One vector in bytes, padded to whole registers.
 struct BinVector {
   explicit BinVector(const Vectors& v) : cells((v.values.rows() + 31) / 32 * 32) {
-    unit = round_to_bytes(v.values.col(0), [&](Index i, std::int8_t byte) { total += cells[i] = byte; });
+    unit = round_to_bytes(v.values.col(0),
+                          [&](Index i, std::int8_t byte) { total += cells[i] = byte; });
   }
 
   std::vector<std::int8_t, Eigen::aligned_allocator<std::int8_t>> cells;
@@ -156,9 +157,12 @@ BinSums bin_sums(const std::uint8_t* bins, const BinVector& v, [[maybe_unused]] 
       const __m256i own = load_once(bins + i), values = load_once(&v.cells[i]);
       for (int k = 0; k < kBins - 1; ++k) {
         // A table that turns a bin into whether it is past the k-th.
-        static constexpr std::uint8_t kSteps[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-        const __m256i table = _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(kSteps + 8 - k)));
-        above[k] = _mm256_add_epi16(above[k], _mm256_maddubs_epi16(_mm256_shuffle_epi8(table, own), values));
+        static constexpr std::uint8_t kSteps[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                                    1, 1, 1, 1, 1, 1, 1, 1, 1};
+        const __m256i table = _mm256_broadcastsi128_si256(
+            _mm_loadu_si128(reinterpret_cast<const __m128i*>(kSteps + 8 - k)));
+        above[k] = _mm256_add_epi16(above[k],
+                                    _mm256_maddubs_epi16(_mm256_shuffle_epi8(table, own), values));
       }
     }
     for (int k = 0; k < kBins - 1; ++k) {
@@ -241,11 +245,14 @@ class CoarsePanel final : public Panel {
     Vector out(cols());
     for (Index j = 0; j < cols(); ++j) {
       const int16_t *x = cells_.col(j).data(), *next = x + cells_.rows();
-      write_bins(x, cells_.rows(), static_cast<int16_t>(std::min(65536 * units_[j] / kBinWidth + 0.5, kNorm)), bins.data());
+      write_bins(x, cells_.rows(),
+                 static_cast<int16_t>(std::min(65536 * units_[j] / kBinWidth + 0.5, kNorm)),
+                 bins.data());
       if (j == length(per_size)) {
         // Rounding can leave a light row without weight.
         const float least = std::max(static_cast<float>(sizes.total) / rows_, 1.0F);
-        per_size.push_back((units_[j] > 0 ? 1.0F : 0.0F) / bin_sums(bins.data(), sizes, next).max(least));
+        per_size.push_back((units_[j] > 0 ? 1.0F : 0.0F) /
+                           bin_sums(bins.data(), sizes, next).max(least));
       }
       out[j] = (bin_sums(bins.data(), values, next).square() * per_size[j]).sum();
     }

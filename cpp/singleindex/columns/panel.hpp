@@ -95,7 +95,8 @@ class Panel {
   virtual Matrix bend_products(const Vectors& v, const MatrixView& linear) const;
 
   // The sum of squares between bins, of a weighted residual. `usual` weights are the block's own.
-  virtual Vector between_bins(const Vectors& residual, const Vectors& weights, bool usual) const = 0;
+  virtual Vector between_bins(const Vectors& residual, const Vectors& weights,
+                              bool usual) const = 0;
   // Writes the words of a sketch, in which close columns agree. Returns whether it has one.
   virtual bool sketch(Eigen::Ref<Matrix> /*words*/) const { return false; }
 

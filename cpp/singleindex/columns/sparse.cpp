@@ -62,8 +62,8 @@ class SparsePanel final : public Panel {
     for (Index j = 0; j < cols(); ++j) {
       Eigen::Matrix<double, 2, kBins> sums = decltype(sums)::Zero();
       for (Index k = starts_[j]; k < starts_[j + 1]; ++k) {
-const auto [row, x] = entries_[k];
- sums.col(bin(x)) += Eigen::Vector2d(residual.values(row), weights.values(row));
+        const auto [row, x] = entries_[k];
+        sums.col(bin(x)) += Eigen::Vector2d(residual.values(row), weights.values(row));
       }
       sums.col(bin(zeros_[j])) += (totals - sums.rowwise().sum()).eval();
       const auto sizes = sums.row(1).array();

@@ -138,7 +138,9 @@ Scorer make_scorer(const BinQuery& query, const Block& block) {
   const bool usual = query.weights.size() == 0;
   const SharedVectors residual = vectors_for(block, false, query.residual);
   const SharedVectors weights = vectors_for(block, false, usual ? block.weights() : query.weights);
-  return on_panels(block, 1, [=](const Panel& x, Eigen::Ref<Matrix> out) { out = x.between_bins(*residual, *weights, usual); });
+  return on_panels(block, 1, [=](const Panel& x, Eigen::Ref<Matrix> out) {
+    out = x.between_bins(*residual, *weights, usual);
+  });
 }
 
 Scorer make_scorer(const SketchQuery& query, const Block& block) {

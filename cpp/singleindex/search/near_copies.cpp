@@ -48,7 +48,8 @@ void each_pair(const std::vector<Sketch>& sketches, const Indices& order, Use us
       const std::uint32_t bits = sketches[a][band / 2] >> (16 * (band % 2));
       const std::uint32_t key = (bits ^ (0 - (bits >> 15 & 1))) & 0x7FFF;
       previous[a] = std::exchange(latest[key], static_cast<std::int32_t>(a));
-      for (Index b = previous[a], seen = 0; b >= 0 && seen < tuning::kLeaders; b = previous[b], ++seen) {
+      for (Index b = previous[a], seen = 0; b >= 0 && seen < tuning::kLeaders;
+           b = previous[b], ++seen) {
         const int apart = disagreement(sketches[a], sketches[b]);
         const int angle = std::min(apart, kSketchBits - apart);
         if (angle <= tuning::kNearCopyBits) use(a, b, angle, apart == angle ? 1.0 : -1.0);
@@ -63,7 +64,8 @@ std::set<Pair> best_pairs(const Source& source, const Vector& residual) {
   std::vector<Sketch> sketches(source.cols());
   Indices order;
   for (Index j = 0; j < source.cols(); ++j) {
-    for (Index k = 0; k < kSketchWords; ++k) sketches[j][k] = static_cast<std::uint32_t>(scores(j, k));
+    for (Index k = 0; k < kSketchWords; ++k)
+      sketches[j][k] = static_cast<std::uint32_t>(scores(j, k));
     if (sketches[j] != Sketch{}) order.push_back(j);
   }
   bool any = false;
@@ -72,7 +74,8 @@ std::set<Pair> best_pairs(const Source& source, const Vector& residual) {
   if (!any) return {};
 
   // An order that does not depend on where columns stand.
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return std::abs(product[a]) < std::abs(product[b]); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return std::abs(product[a]) < std::abs(product[b]); });
   std::set<Pair> best;
   each_pair(sketches, order, [&](Index a, Index b, int angle, double sign) {
     const double score = std::abs(product[a] - sign * product[b]) / (angle + 2);
@@ -87,7 +90,8 @@ class NearCopies final : public Proposer {
   std::string name() const override { return "near copies"; }
 
   bool needed(const Workspace& search) const override {
-    return search.source.cols() <= kMaxSketched && !*search.source.options().lacks_near_copies && Proposer::needed(search);
+    return search.source.cols() <= kMaxSketched && !*search.source.options().lacks_near_copies &&
+           Proposer::needed(search);
   }
 
   std::optional<State> propose(const Workspace& search) const override {

@@ -267,7 +267,7 @@ def _text_names(labels: Sequence[object]) -> tuple[str, ...] | None:
 def unwrapped(X: Table) -> tuple[Table, tuple[str, ...] | None]:
     """The values and the column names of a frame, an AnnData or an xarray."""
     if isinstance(X, PlinkFile):
-        return X, tuple(X.snp_names.tolist())
+        return X, tuple(X.snp_names)
     if (frame := as_frame(X)) is not None:
         return frame, _text_names(frame.columns)
     if hasattr(X, "var_names") and hasattr(X, "isbacked"):

@@ -1,5 +1,6 @@
 """A PLINK 1 file set as a matrix."""
 
+import sys
 import warnings
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -105,9 +106,17 @@ def _read_lines(path: Path, fields: list[tuple[str, Any]], columns: tuple[int, .
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", UserWarning)
-            # The last column is read only to see that it is there.
+            # The first column repeats. The last is read only to see that it is there.
             kind, wanted = [*fields, ("last", "U1")], (*columns, 5)
-            return np.loadtxt(path, kind, None, usecols=wanted, ndmin=1, encoding="utf-8-sig")
+            return np.loadtxt(
+                path,
+                kind,
+                None,
+                converters={0: sys.intern},
+                usecols=wanted,
+                ndmin=1,
+                encoding="utf-8-sig",
+            )
     except (ValueError, UserWarning) as error:
         raise ValueError(
             f"{path} must be UTF-8 text with six columns and no header: {error}"
@@ -128,12 +137,6 @@ def _require_whole(calls: Calls) -> None:
             f"the {variants:,} SNPs of its .bim file need {calls.file_size:,}. One of the three is "
             "truncated, or they do not belong together."
         )
-
-
-def _shared(labels: np.ndarray) -> np.ndarray:
-    """With one string for each run of equal ones."""
-    starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
-    return np.repeat(labels[starts], np.diff(starts, append=len(labels)))
 
 
 def open_plink(path: str | PathLike[str], *, chunks: int | None = None) -> PlinkFile:
@@ -166,7 +169,7 @@ def open_plink(path: str | PathLike[str], *, chunks: int | None = None) -> Plink
         samples["sample"].copy(),
         samples["family"].copy(),
         names,
-        _shared(snps["chromosome"]),
+        snps["chromosome"].copy(),
         positions,
         snps["allele"].copy(),
         None if chunks is None else options.integer("chunks", chunks, 1),

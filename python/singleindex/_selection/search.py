@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
+from scipy import sparse
 
 from .._columns.source import Runner
 from .._input.sample import Sample, effective_size
@@ -125,7 +126,12 @@ def _from_pilot(
     sample: Sample, problem: Problem, source: core.Source, runner: Runner, settings: SearchSettings
 ) -> Selection | None:
     """Proposes on a few thousand rows, and tests on all. That is enough if the fit is decisive."""
-    pilot = sample.subset(_pilot_rows(sample))
+    pilot, data = sample.subset(_pilot_rows(sample)), sample.matrix.data
+    # A sparse column says nothing where it has next to no entries.
+    if sparse.issparse(data) and data.nnz * len(pilot.y) < _PILOT_UNITS * np.prod(
+        data.shape, dtype=float
+    ):
+        return None
     free = len(pilot.y) - pilot.fixed_effects.rank - pilot.control_values.shape[1]
     if free < _PILOT_ROWS // 4 + len(sample.layout.terms(sample.include)):
         return None

@@ -96,7 +96,7 @@ class SearchSettings:
             else highest_degree(len(sample.y) - sample.fixed_effects.rank),
             fixed_degree=LinkOptions.of(self.degree, len(sample.y)).lowest if binds else 0,
             ranks=self.ranks,
-            without=set(self.without),
+            without={*self.without, *["near copies"] * bool(sample.matrix.loci)},
         )
 
 
