@@ -46,7 +46,7 @@ def test_a_shrunken_fit_lists_stand_ins():
     X, y = many_weak("linear")[:2]
     model = SingleIndexRegressorCV().fit(np.hstack([X, -X]), y)
     assert all(others == [(j + 150) % 300] for j, others in model.stand_ins_.items())
-    assert "more variables have stand-ins" in model.summary().notes[-1]
+    assert "more variables have such columns" in model.summary().notes[-1]
 
 
 @pytest.mark.parametrize("cv", [3, KFold(3), GroupKFold(3), TimeSeriesSplit(3)])
