@@ -1,10 +1,13 @@
 """Categorical controls with many levels."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pyfixest
 import pytest
 from scipy import special
+from statsmodels.discrete.conditional_models import ConditionalLogit
 
 from singleindex import (
     SingleIndexClassifier,
@@ -165,3 +168,42 @@ def test_a_number_that_equals_the_groups_is_ambiguous():
     with pytest.raises(ValueError, match="'firm' holds the same numbers as groups"):
         SingleIndexRegressor().fit(X, y, groups=firm, covariates=firm)
     SingleIndexRegressor().fit(X, y, groups=firm, covariates=firm - firm.mean())
+
+
+def short_panel(seed, periods, rows=3000):
+    rng = np.random.default_rng(seed)
+    person = np.arange(rows) // periods
+    level = rng.normal(size=rows)[person]
+    X = pd.DataFrame(
+        {"x": rng.normal(size=rows) + level / 2, "treated": rng.integers(2, size=rows)}
+    )
+    chance = special.expit(X.x + 0.8 * X.treated + level)
+    return X.assign(person=pd.Categorical(person)), rng.random(rows) < chance, chance
+
+
+@pytest.mark.parametrize("periods", [2, 3, 6, 40])
+def test_odds_ratios_are_those_of_the_conditional_logit(periods):
+    X, y, _ = short_panel(periods, periods, rows=1200)
+    model = SingleIndexClassifier(controls=["treated", "person"], include=["x"]).fit(X, y)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        theirs = ConditionalLogit(y * 1, X[["x", "treated"]], groups=X.person.cat.codes).fit()
+    for own in model, from_json(model.to_json()):
+        ratios = own.summary().to_frame().ratio[["x", "treated"]]
+        assert list(np.log(ratios)) == pytest.approx(list(theirs.params), abs=0.02)
+        assert own.control_coef_[0] == pytest.approx(np.log(ratios.treated))
+    assert "conditional likelihood" in " ".join(model.summary().notes)
+
+
+@pytest.mark.parametrize("periods", [2, 4])
+def test_a_short_panels_intervals_hold_the_truth(periods):
+    covered = []
+    for seed in range(20):
+        X, y, chance = short_panel(seed, periods)
+        model = SingleIndexClassifier(controls=["treated", "person"]).fit(X, y)
+        x = model.summary().to_frame().loc["x"]
+        effect = np.mean(chance * (1 - chance))
+        covered.append(
+            [x.effect_lower < effect < x.effect_upper, x.ratio_lower < np.e < x.ratio_upper]
+        )
+    assert np.mean(covered, axis=0).min() >= 0.85

@@ -260,6 +260,7 @@ def model_with_inference(
         undersmooth=not options.plain_line,
         tested=tested,
         binary=binary,
+        debias=not options.plain_line,
     )
     residuals = None
     if model.traits.additive or model.traits.variance_power:

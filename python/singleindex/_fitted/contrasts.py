@@ -50,7 +50,8 @@ def estimates(model: FittedModel, kind: str) -> tuple[Floats, Errors]:
     inference = require_inference(model)
     if kind == "effect":
         return model.effects, inference.effects
-    return model.control_coefs[: model.control_count], inference.controls[: model.control_count]
+    own = np.s_[: model.control_count]
+    return inference.log_odds_scale * model.control_coefs[own], inference.controls[own]
 
 
 def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: str) -> WaldTest:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from .._inference.conditional_logit import Bias, incidental_bias
 from .._inference.influence import given_index
 from .._inference.least_squares import triangular_root
 from .._inference.sandwich import Influence, Uncertainty
@@ -122,6 +123,7 @@ def infer(
     undersmooth: bool,
     tested: WorkingFit,
     binary: bool,
+    debias: bool,
 ) -> Inference:
     """`problem` has the sample's own weights, which the paper's link fit does not."""
     model, factors = effects.model, _factors(fit, z_factors)
@@ -147,15 +149,19 @@ def infer(
         drawn[:, span] = (kind.by_row - kind.averages) / effect_factors
     drawn *= effects.shares[:, None]
     found = (influence @ gradients).uncertainty(drawn, freedom, not model.traits.additive)
-    if len(model.indices) > 1:
-        shifts = np.zeros(gradients.shape[1])
+    scale, doubt = incidental_bias(fit) if binary and debias else Bias()
+    if doubt or len(model.indices) > 1:
+        shifts = np.zeros((2, gradients.shape[1]))
+        shifts[0, spans[0]] = doubt * effects.averages / effect_factors
         for span, kind in zip(spans, kinds, strict=True):
-            shifts[span] = effect_shifts(kind, fit, gradients[:, span])
+            shifts[1, span] = effect_shifts(kind, fit, gradients[:, span])
         found = replace(found, root=np.vstack([found.root, shifts]))
     effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
-    of_ratios = [replace(own, stderr=own.stderr + 0 * effect_errors.stderr) for own in of_ratios]
+    of_ratios = [
+        replace(own, stderr=scale * own.stderr + 0 * effect_errors.stderr) for own in of_ratios
+    ]
     coef_stderr, std_coef_stderr = _index_stderr(model, fit, found, controls)
-    of_controls = _errors(found, np.s_[:controls], factors[:controls])
+    of_controls = _errors(found, np.s_[:controls], scale * factors[:controls])
     if problem.fixed_effects.rank:
         absorbed = ~problem.controls.values.any(axis=0)
         stderr = np.where(absorbed, np.nan, of_controls.stderr)
@@ -194,7 +200,8 @@ def infer(
         mean_gradient=mean_gradient if len(links) > 1 else None,
         control_coefs=finer.native.control_coefs * factors[:controls],
         covariance_root=root,
-        log_ratios=kinds[-1].averages if traits.ratio_name else None,
+        log_odds_scale=scale,
+        log_ratios=scale * kinds[-1].averages if traits.ratio_name else None,
         log_ratio_errors=[effect_errors, *of_ratios][-1] if traits.ratio_name else None,
         calibration=_calibration(fit.native.eta, problem.y, problem.weights, units)
         if binary

@@ -105,6 +105,8 @@ class Inference(Value):
     further_links: tuple[Link, ...] = ()
     # With several indices: the average over the rows of the predictor's gradient in those three.
     mean_gradient: Floats | None = None
+    # From the log-odds that predict to those that are reported, beside fixed effects.
+    log_odds_scale: float = 1.0
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -195,8 +197,10 @@ class FittedModel(Value):
 
     @property
     def reported_control_coefs(self) -> Floats:
-        known = self.inference.controls.identified if self.inference else True
-        return np.where(known, self.control_coefs, np.nan)[: self.control_count]
+        if self.inference is None:
+            return self.control_coefs[: self.control_count].copy()
+        coefs = self.inference.log_odds_scale * self.control_coefs
+        return np.where(self.inference.controls.identified, coefs, np.nan)[: self.control_count]
 
     def without_intervals(self, controls: tuple[int, ...]) -> "FittedModel":
         """For the control terms at these positions."""

@@ -134,6 +134,12 @@ def _category_notes(result: Result, names: Names) -> list[str]:
             [f"{given.name} ({len(given.levels or ()):,} levels)" for given in factors]
         )
         notes.append(f"Fixed effects are absorbed for {listed}.")
+    if model.inference and (scale := model.inference.log_odds_scale) < 1:
+        notes.append(
+            f"Fixed effects inflate a logit's log-odds, so those behind the odds ratios and the "
+            f"controls' coefficients are multiplied by {scale:.3f}, from the conditional "
+            f"likelihood."
+        )
     if absorbed := [column_name(names, j) for j in result.absorbed]:
         notes.append(f"Absorbed by the fixed effects, so without an estimate: {_listed(absorbed)}.")
     return notes

@@ -87,6 +87,7 @@ _INFERENCE = Record(
     log_ratio_errors=Optional(Nullable(_ERRORS)),
     further_links=Optional(Items(_LINK)),
     mean_gradient=Optional(Nullable(_NUMBERS)),
+    log_odds_scale=Optional(_NUMBER),
 )
 _CODES = Record(
     Codes,
