@@ -314,3 +314,15 @@ def test_the_sieve_keeps_only_the_degrees_of_a_sparse_link():
         ) == [6]
 
     assert share(trial, 20) >= 0.9
+
+
+def test_a_band_covers_the_far_rows_where_the_link_is_held_constant():
+    covered = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        x = rng.lognormal(sigma=1.5, size=2000)
+        y = np.log(x) + 0.45 * rng.normal(size=2000)
+        model = SingleIndexRegressor(include=[0]).fit(x[:, None], y)
+        lower, upper = model.predict_interval([[x.max()]])[0]
+        covered.append(lower < np.log(x.max()) < upper)
+    assert np.mean(covered) >= 0.8

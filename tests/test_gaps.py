@@ -264,3 +264,15 @@ def test_the_gaps_of_a_two_valued_column_do_not_bend_its_link():
     assert (model.degree_, list(model.support_)) == (1, [0])
     assert abs(model.marginal_effects_[0] - 1) < 0.2
     assert model.score(X, y) > 0.85
+
+
+def test_an_average_effect_is_less_sure_for_what_gaps_hide():
+    # The effect is 1 + 2 mean(x), so without noise its error is that of the mean of the known
+    # cells.
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=4000)
+    y = x + x**2 + 0.01 * rng.normal(size=4000)
+    x[:1200] = np.nan
+    order = rng.permutation(4000)
+    model = SingleIndexRegressor(include=[0]).fit(x[order, None], y[order])
+    assert model.marginal_stderr_[0] == pytest.approx(2 / np.sqrt(2800), rel=0.1)

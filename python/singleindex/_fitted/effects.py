@@ -134,6 +134,15 @@ class Effects:
         return self.model.over_gaps(self._by_row, self.observed[0], self.rows)
 
     @property
+    def unseen(self) -> Floats:
+        """For the rows with gaps, one standard deviation of what these hide of each effect."""
+        variance = self.rows.index_variance
+        if variance is None or self.model.straight:
+            return np.zeros((0, len(self.model.support)))
+        below, above = (self._by_row(self.observed[0] + s * np.sqrt(variance)) for s in (-1, 1))
+        return (self.shares[:, None] * (above - below) / 2)[variance.any(axis=1)]
+
+    @property
     def averages(self) -> Floats:
         return self.shares @ self.by_row
 

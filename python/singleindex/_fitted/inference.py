@@ -156,6 +156,11 @@ def infer(
         for span, kind in zip(spans, kinds, strict=True):
             shifts[1, span] = effect_shifts(kind, fit, gradients[:, span])
         found = replace(found, root=np.vstack([found.root, shifts]))
+    if len(unseen := effects.unseen) and fit.gaps is not None:
+        # Fills lack this variance, and it comes in a second time as they are fitted to other rows.
+        seen, hidden = 1 - fit.gaps.mean(axis=0).max(), np.zeros((len(unseen), gradients.shape[1]))
+        hidden[:, spans[0]] = np.sqrt(1 + 1 / seen) * unseen / effect_factors
+        found = replace(found, root=np.vstack([found.root, triangular_root(hidden)]))
     effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
     of_ratios = [
         replace(own, stderr=scale * own.stderr + 0 * effect_errors.stderr) for own in of_ratios

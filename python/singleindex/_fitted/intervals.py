@@ -1,10 +1,12 @@
 """Intervals for the mean and for new observations, read from a fitted model."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
 from .._types import Flags, Floats
-from .index import Index
+from .index import Index, Link
 from .model import Calibration, FittedModel, Inference
 from .residuals import residual_scale
 from .rows import Rows
@@ -27,6 +29,11 @@ def critical_value(inference: Inference, alpha: float) -> float:
     return -float(special.stdtrit(inference.degrees_of_freedom, alpha / 2))
 
 
+def _held_error(link: Link, z: Floats) -> Floats:
+    """Where a link is held constant, its last slope may as well go on: two errors reach that."""
+    return (replace(link, held=(None, None))(z) - link(z)) / 2
+
+
 def _finer_fit(model: FittedModel, z: Floats, rows: Rows) -> tuple[Floats, Floats]:
     """Its predictor, and rows whose inner products are covariances.
 
@@ -35,7 +42,9 @@ def _finer_fit(model: FittedModel, z: Floats, rows: Rows) -> tuple[Floats, Float
     inference = require_inference(model)
     predictors = model.curve(z, inference.links) + rows.controls @ inference.control_coefs
     gradient = model.jacobian(z, rows, inference.links)
-    return predictors + rows.offset, gradient @ inference.covariance_root.T
+    held = map(_held_error, inference.links, z.T)
+    errors = np.column_stack([gradient @ inference.covariance_root.T, *held])
+    return predictors + rows.offset, errors
 
 
 def _stderr(model: FittedModel, z: Floats, rows: Rows, errors: Floats) -> Floats:
@@ -102,9 +111,8 @@ def _along_index(model: FittedModel, k: int, z: Floats) -> tuple[Floats, Floats]
     direction = model.std_coef[model.spans[k]] * index.scales(model.scales)
     moves = np.outer(link(z, 1) * z, direction / (direction @ index.coef or 1.0))
     gradient[:, controls + len(coefs) :][:, model.spans[k]] = moves
-    return gradient[
-        :, controls : controls + len(coefs)
-    ] @ coefs, gradient @ inference.covariance_root.T
+    errors = np.column_stack([gradient @ inference.covariance_root.T, _held_error(link, z)])
+    return gradient[:, controls : controls + len(coefs)] @ coefs, errors
 
 
 def _uniform_critical_value(model: FittedModel, k: int, alpha: float) -> float:
