@@ -26,7 +26,7 @@ from ._report.summary import Summary
 from ._selection.penalized import PenaltyPath
 from ._selection.search import SearchPath
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ForwardScreen",
