@@ -45,7 +45,7 @@ Interval range_inside(const VectorView& values, Interval bounds) {
 // Most columns are cleared by their first few values: no end is isolated if something lies near it.
 bool may_hold_code(const VectorView& values) {
   const Interval all = range_inside(values, {});
-  const auto [low, high] = all;
+  const double low = all.lower, high = all.upper;
   if (!(low < high) || !std::isfinite(high - low)) return false;
   if ((low < -1 && is_customary_code(low)) || is_customary_code(high)) return true;
   const double reach = (high - low) * kFar / (kFar + 1);
