@@ -11,7 +11,8 @@ function(singleindex_strict target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                                              $<$<BOOL:${SINGLEINDEX_WERROR}>:-Werror>)
     # GCC reports these from inside Eigen and its own intrinsics once they are inlined.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    target_compile_options(${target} PRIVATE
+                           "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-psabi>")
   endif()
 endfunction()
 

@@ -7,8 +7,6 @@
 namespace singleindex {
 namespace {
 
-// Keeps the fit finite where no row has an event.
-constexpr double kPriorPrecision = 0.01;
 // Hazard ratios are believed up to this many times the number of rows.
 constexpr double kRatioPerRow = 20;
 constexpr int kMatchingSteps = 8;

@@ -48,6 +48,10 @@ struct SearchResponse {
   bool exchangeable;
 };
 
+// Of a normal prior with standard deviation 10. It keeps a fit finite where the likelihood has no
+// maximum, as when classes separate, every count is zero or no row has an event.
+inline constexpr double kPriorPrecision = 0.01;
+
 class Family;
 using SharedFamily = std::shared_ptr<const Family>;
 

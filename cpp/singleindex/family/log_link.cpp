@@ -7,8 +7,6 @@
 namespace singleindex {
 namespace {
 
-// Keeps the fit finite where every count is zero.
-constexpr double kPriorPrecision = 0.01;
 // Rates are believed down to one count in this many times the rows.
 constexpr double kRarest = 20;
 constexpr double kLargestLog = 300;

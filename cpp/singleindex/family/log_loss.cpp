@@ -7,8 +7,6 @@
 namespace singleindex {
 namespace {
 
-// A standard deviation of 10, which keeps the fit finite when the classes separate.
-constexpr double kPriorPrecision = 0.01;
 // Odds are believed up to this many times the number of rows.
 constexpr double kOddsPerRow = 20;
 

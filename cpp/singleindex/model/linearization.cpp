@@ -57,7 +57,7 @@ Linearization::Linearization(const Problem& problem, const Model& model)
     products -= gram(working.coupling(*problem.family, model.eta, jacobian.values));
   }
   Vector gradient = cross(jacobian.values, residual);
-  const double prior = problem.family->prior_precision();
+  const double prior = model.prior_precision(problem);
   products.diagonal().head(model.linear_size()).array() += prior;
   gradient.head(model.linear_size()) -= prior * model.linear_coefs();
   factor = Cholesky(products, squares);

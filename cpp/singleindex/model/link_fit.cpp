@@ -35,13 +35,14 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
   const bool separable = family.quadratic() || family.traits().separable;
   const bool whitens = problem.whitens && !problem.dependence->independent();
   Model model{std::move(terms), Vector(problem.controls.cols()), start, 0, kInfinity};
+  const double prior = model.prior_precision(problem);
   Term& last = model.terms.back();
   Matrix design(problem.rows(), model.linear_size()), weighed;
   model.design(problem, design);
   const auto move_to = [&](const Vector& coefs) {
     model.eta.noalias() = design.leftCols(coefs.size()) * coefs;
     if (problem.absorbed) model.eta += problem.absorbed->predict(model.effects);
-    model.deviance = problem.deviance(model.eta) + family.prior_precision() * coefs.squaredNorm();
+    model.deviance = problem.deviance(model.eta) + prior * coefs.squaredNorm();
     model.misfit = family.misfit(model.deviance);
     if (whitens) model.misfit += WorkingProblem(problem, model.eta).whitening.misfit;
   };
@@ -70,7 +71,7 @@ Model Model::fit(const Problem& problem, std::vector<Term> terms, const Vector& 
       weighed.col(size) = working.weighed(model.eta);
       products -= gram(working.coupling(family, model.eta, weighed));
     }
-    products.diagonal().head(size).array() += family.prior_precision();
+    products.diagonal().head(size).array() += prior;
     const Cholesky factor(products.topLeftCorner(size, size), squares);
     const Vector coordinates = factor.whiten(products.col(size).head(size));
 

@@ -70,6 +70,12 @@ struct Model {
   // A constant and the controls.
   static Model constant(const Problem& problem);
 
+  // Several links always have a prior. Without one they can grow without bound, by cancelling each
+  // other or by swinging between the values of a discrete variable.
+  double prior_precision(const Problem& problem) const {
+    return terms.size() > 1 ? kPriorPrecision : problem.family->prior_precision();
+  }
+
   // The same model with another last term.
   Model with(const Problem& problem, Term replacement, const DegreeChoice* choice = nullptr) const;
   // `theta` ends with the new variable's coefficients.
