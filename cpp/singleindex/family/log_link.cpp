@@ -88,7 +88,9 @@ class Poisson final : public LogLink {
   // A count's shape changes with its mean, so counts with different means cannot be ranked.
   SearchResponse for_search(const Vector& eta) const override {
     const Vector means = mean(eta, 0);
-    if (means.maxCoeff() <= (1 + 1e-9) * means.minCoeff()) return {response(), true};
+    // Raw counts would let a few large ones lead the beams.
+    if (means.maxCoeff() <= (1 + 1e-9) * means.minCoeff())
+      return {deviance_residuals(response(), means), true};
     // The residuals' centre and size still follow the mean, as any column that does would show.
     Eigen::ArrayXd level = logs(eta) - logs(eta).mean();
     level /= level.matrix().norm();
