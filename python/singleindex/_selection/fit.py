@@ -272,9 +272,16 @@ def _index_variances(fit: WorkingFit) -> Floats:
     )
 
 
+def _swings(term: core.Term) -> bool:
+    """Whether, between the rows, the link leaves its range at them by over half of it."""
+    z = term.z
+    seen, between = (term.link.evaluate(at) for at in (z, np.linspace(z.min(), z.max(), 200)))
+    return bool(np.ptp(np.append(between, [seen.min(), seen.max()])) > 1.5 * np.ptp(seen) + 1e-9)
+
+
 def _is_determined(curve: WorkingFit, line: WorkingFit) -> bool:
     """A curve can also park a small level where it is flat, and so leave the level anywhere."""
-    if curve.deficiency > line.deficiency:
+    if _swings(curve.indices[0]) or curve.deficiency > line.deficiency:
         return False
     if max(line.layout.widths(line.support)) == 1:
         return True
