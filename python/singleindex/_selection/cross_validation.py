@@ -259,7 +259,7 @@ class PenalizedIndex:
         blended = found[order[0]].ridge and not only_ridge and degrees[0] == 1
         if blended:
             both = np.column_stack([(found[0].best + finalists[:, 0]) / 2, finalists[:, 0]])
-            blended = held_out.winner(both) == 0
+            blended = bool(held_out.risks(both).argmin() == 0)
             finalists[:, 0] = both[:, 0 if blended else 1]
         winner = held_out.winner(finalists)
         chosen = order[winner] if winner < len(order) else None
