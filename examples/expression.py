@@ -59,4 +59,4 @@ for cv in (None, 5):
 
 # %%
 others = lines["labs"][~melanoma].to_frame().assign(chance=chances[~melanoma, 1])
-print(others.nlargest(3, "chance").round(1))
+print(others.nlargest(2, "chance").round(1))
