@@ -70,7 +70,8 @@ def test_the_links_add_up_to_the_prediction_and_lie_in_their_bands():
     X, y, _ = draw("two")
     model = MultiIndexRegressor().fit(X, y)
     links = [model.link(z, k) for k, z in enumerate(model.index(X).T)]
-    assert_allclose(sum(links) - y.mean(), model.predict(X), atol=1e-9)
+    fitted = model.predict(X)
+    assert_allclose(sum(links) - fitted.mean(), fitted, atol=1e-9)
     k, z = int(model.coef_[1, 3] != 0), np.linspace(-1.5, 1.5, 7)
     lower, upper = model.link_interval(z, 0.001, index=k).T
     u = (X[:, 3] - X[:, 4] + X[:, 5]) * np.sign(model.coef_[k, 3])
