@@ -36,7 +36,8 @@ def test_matches_brute_force(degree, seed, include):
         fits = [reference.tensor_fit(X[:, [*chosen, j]], y, degree, weights) for j in range(14)]
         sums = np.array([rss for rss, _ in fits])
         if step == 1:
-            assert_allclose(screen.path_.rss[0] - screen.scores_, sums, rtol=1e-7)
+            # Candidates are ranked by products in single precision.
+            assert_allclose(screen.path_.rss[0] - screen.scores_, sums, rtol=1e-6)
         chosen.append(int(np.argmax(sums <= sums.min() * (1 + 1e-10))))
         assert_allclose(screen.path_.rss[step], sums.min(), rtol=1e-8)
         assert screen.path_.n_parameters[step] == fits[chosen[-1]][1]
