@@ -94,13 +94,14 @@ def test_a_fixed_line_selects_what_matters_to_a_line():
     assert list(SingleIndexRegressor(1).fit(X, y).support_) == [1]
 
 
-def test_noise_that_grows_with_the_mean_does_not_bend_a_line():
+@pytest.mark.parametrize("skew", [1.3, 2])
+def test_noise_that_grows_with_the_mean_does_not_bend_a_line(skew):
     def trial(rng):
-        X = rng.lognormal(0, 1.3, (300, 4))
+        X = rng.lognormal(0, skew, (300, 4))
         y = (X[:, 0] + 2 * X[:, 1]) * rng.gamma(4, 0.25, 300)
         return SingleIndexRegressor(include=[0, 1]).fit(X, y).degree_ == 1
 
-    assert share(trial, 40) >= 0.9
+    assert share(trial, 100) >= 0.92
 
 
 @pytest.mark.parametrize("link", [lambda z: 0 * z, lambda z: z, np.exp, np.square])

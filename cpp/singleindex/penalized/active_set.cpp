@@ -1,5 +1,6 @@
 #include "singleindex/penalized/active_set.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "singleindex/base/cross.hpp"
@@ -14,7 +15,7 @@ constexpr Index kGramColumnsPerRow = 2;
 constexpr Index kMaxGram = 3000;
 constexpr Index kMaxSweeps = 100'000;
 constexpr int kMaxNewtonSteps = 8;
-// Past this order, sweeps over a ridge's principal components beat a factorisation.
+// Past this order, conjugate gradients solve a ridge sooner than a factorisation.
 constexpr Index kCheapNewton = 200;
 
 }  // namespace
@@ -181,16 +182,40 @@ bool ActiveSet::newton_step(const std::vector<Penalty>& penalties) {
   return false;
 }
 
+// Under a ridge alone the objective is quadratic, and principal components make it nearly diagonal.
+bool ActiveSet::conjugate_gradients(const std::vector<Penalty>& penalties, double tolerance,
+                                    const Context& context) {
+  Vector ridges(size()), way = Vector::Zero(size());
+  for (Index j = 0; j < size(); ++j) ridges[j] = penalties[j].ridge;
+  Indices all(size());
+  std::iota(all.begin(), all.end(), 0);
+  double before = 1;
+  for (Index steps = 0; steps < kMaxSweeps; ++steps) {
+    const Vector downhill = scores_ - ridges.cwiseProduct(coefs_);
+    if (downhill.lpNorm<Eigen::Infinity>() <= tolerance) return true;
+    context.poll();
+    const Vector scaled = downhill.cwiseQuotient(curvatures_ + ridges);
+    const double now = scaled.dot(downhill);
+    way = scaled + now / std::exchange(before, now) * way;
+    const Vector fall = fall_in_scores(all, way);
+    const double length = now / way.dot(fall + ridges.cwiseProduct(way));
+    coefs_ += length * way;
+    scores_ -= length * fall;
+    residual_.resize(0);
+  }
+  return false;
+}
+
 bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
                       const Context& context) {
   if (size() == 0) return true;
   scores_ = has_gram() ? Vector(with_target_ - gram_.topLeftCorner(size(), size()) * coefs_)
                        : Vector(cross(design_.leftCols(size()), residual()));
-  Iterate old{coefs_, scores_}, older = old;
   // Under a ridge alone, Newton's step is the answer, and is always taken while it is cheap.
-  const bool smooth =
-      size() <= kCheapNewton && std::all_of(penalties.begin(), penalties.end(),
-                                            [](const Penalty& own) { return own.level == 0; });
+  const bool smooth = std::all_of(penalties.begin(), penalties.end(),
+                                  [](const Penalty& own) { return own.level == 0; });
+  if (smooth && size() > kCheapNewton) return conjugate_gradients(penalties, tolerance, context);
+  Iterate old{coefs_, scores_}, older = old;
   const bool had_start = !coefs_.isZero(0);
   for (Index sweeps = 0, since_newton = 0; sweeps < kMaxSweeps; ++sweeps) {
     double worst = 0;
@@ -217,6 +242,12 @@ bool ActiveSet::solve(const std::vector<Penalty>& penalties, double tolerance,
     residual_.resize(0);
   }
   return false;
+}
+
+double ActiveSet::freedom(const std::vector<Penalty>& penalties) const {
+  double sum = 0;
+  for (const Index j : nonzero()) sum += curvatures_[j] / (curvatures_[j] + penalties[j].ridge);
+  return sum;
 }
 
 Vector ActiveSet::leverage(const std::vector<Penalty>& penalties) const {

@@ -23,9 +23,10 @@ class ActiveSet {
   const Vector& residual() const;
   // How much each row's fitted value follows its own target, with the signs held.
   Vector leverage(const std::vector<Penalty>& penalties) const;
+  // Their sum, were the columns orthogonal.
+  double freedom(const std::vector<Penalty>& penalties) const;
 
  private:
-  bool lean_ = false;  // Whether a Gram matrix would be rebuilt too soon to pay.
   struct Iterate {
     Vector coefs;
     Vector scores;
@@ -40,7 +41,10 @@ class ActiveSet {
   void sweep(const std::vector<Penalty>& penalties);
   void extrapolate(const std::vector<Penalty>& penalties, const Iterate& earlier);
   bool newton_step(const std::vector<Penalty>& penalties);
+  bool conjugate_gradients(const std::vector<Penalty>& penalties, double tolerance,
+                           const Context& context);
 
+  bool lean_ = false;  // Whether a Gram matrix would be rebuilt too soon to pay.
   Vector target_;
   Matrix design_;  // The leading size() columns count; likewise in the Gram matrix.
   Matrix gram_;

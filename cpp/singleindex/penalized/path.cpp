@@ -10,7 +10,9 @@
 namespace singleindex {
 namespace {
 
-constexpr int kMaxReweightings = 25;
+// From the level before, Newton's method needs fewer. Fisher scoring needs more only once the model
+// is far too large, where held-out losses do not change by it.
+constexpr int kMaxReweightings = 5;
 // Neighbouring levels have nearly the same link, so the path itself does most of the alternating.
 constexpr int kAlternations = 2;
 // Reweighting converges quadratically: after a change this small, the next would be negligible.
@@ -55,11 +57,7 @@ class PathFollower {
       if (!curved) step_in_free_terms();
       if (curved && !fit_curve(round == 0)) best_free_terms();
       if (exact) break;
-      // A loss of the residual has a width, which must follow them down.
-      if (round == 0 && problem_.family->traits().additive) {
-        if (const SharedFamily rescaled = problem_.family->rescaled(eta_))
-          problem_.family = rescaled;
-      }
+      if (round == 0 && problem_.family->traits().additive) rescale();
       linearize();
       if (root_.cwiseProduct(eta_ - before).norm() < kSettledChange) break;
     }
@@ -82,6 +80,16 @@ class PathFollower {
   // Whether the solver's problem is the whole problem.
   bool is_exact() const {
     return options_.degree <= 1 && problem_.family->quadratic() && !problem_.family->rescaled(eta_);
+  }
+
+  // A loss of the residual has a width, which must follow them down. It is measured as if each row
+  // were left out, since the residuals of a large model are too small.
+  void rescale() {
+    const double leverage = std::min(solver_.freedom() / problem_.rows(), kMaxLeverage);
+    const Vector left_out =
+        eta_ - leverage / (1 - leverage) * problem_.family->derivatives(eta_).score;
+    if (const SharedFamily rescaled = problem_.family->rescaled(left_out))
+      problem_.family = rescaled;
   }
 
   // Where the classes nearly separate, most rows have next to no curvature, and a plain Newton step

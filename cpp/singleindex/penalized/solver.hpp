@@ -29,6 +29,7 @@ class PenalizedSolver {
   Vector index() const;  // X b.
   const Vector& residual() const { return active_.residual(); }
   Vector leverage() const { return active_.leverage(penalties_); }
+  double freedom() const { return active_.freedom(penalties_); }
 
  private:
   Matrix outside_free(Matrix columns) const;

@@ -56,9 +56,11 @@ Problem for_testing(Problem problem, const Model& model, const TestOptions& opti
   const Interval central = central_range(mean, tuning::kWinsorizedShare);
   Eigen::ArrayXd level = mean.cwiseMax(central.lower).cwiseMin(central.upper);
   level -= level.mean();
-  const double whole = level.square().sum() * sizes.mean();
+  // Far rows do not set the slope, but follow it: their own few residuals say too little.
+  const Eigen::ArrayXd centred = mean.array() - mean.mean();
+  const double whole = (level * centred).sum() * sizes.mean();
   if (whole <= kExactFit) return problem;
-  problem.spread = (1 + (level * sizes).sum() / whole * level).max(tuning::kLeastSpread);
+  problem.spread = (1 + (level * sizes).sum() / whole * centred).max(tuning::kLeastSpread);
   return problem;
 }
 

@@ -53,7 +53,9 @@ class _HeldOutPath:
             return False
         self.finish()
         past = self.length - 1 - self._best
-        turned = past >= _LEVELS_PAST_BEST or (past > 1 and self.clearly_beats(self._losses[-1]))
+        # The larger the model, the dearer it is to wait and see.
+        patience = _LEVELS_PAST_BEST * _CHEAP_NONZERO / len(columns)
+        turned = past > 1 and (past >= patience or self.clearly_beats(self._losses[-1]))
         return turned or len(columns) > _MOST_NONZERO
 
     def finish(self) -> None:
