@@ -23,11 +23,11 @@ from .designs import Rng, autoregress
 from .harness import alternate, heading, load, percent, replicate, row, run
 
 LINKS = {"z": lambda z: z, "exp 0.7z": lambda z: np.exp(0.7 * z), "z²": np.square}
+#: The link, the share of variance, and the least frequency of a causal SNP.
 MAPPING_CELLS = [
-    ("z", (0.05, 0.1, 0.2, 0.3)),
-    ("exp 0.7z", 0.2),
-    ("z²", 0.1),
-    ("z²", 0.3),
+    ("z", (0.05, 0.1, 0.2, 0.3), 0),
+    ("exp 0.7z", 0.2, 0),
+    *(("z²", share, frequency) for frequency in (0, 0.2) for share in (0.1, 0.3)),
 ]
 SUSIE = """
 arguments <- commandArgs(TRUE)
@@ -129,9 +129,10 @@ def growth(arguments: Namespace) -> None:
             row(f"{d:,}", f"{seconds:.2f} s", f"{memory:.0f} MB")
 
 
-def _mapping_data(link: str, shares: Any, rng: Rng) -> tuple[Any, Any]:
+def _mapping_data(link: str, shares: Any, frequency: float, rng: Rng) -> tuple[Any, Any]:
     X = load("n3")[0]
-    causal = rng.choice(X.shape[1], rng.integers(1, 4), replace=False)
+    common = np.flatnonzero(X.var(axis=0) > 2 * frequency * (1 - frequency))
+    causal = rng.choice(common, rng.integers(1, 4), replace=False)
     z = stats.zscore(stats.zscore(X[:, causal]) @ rng.choice([-1, 1], len(causal)))
     return _with_noise(rng, LINKS[link](z), rng.choice(np.ravel(shares))), causal
 
@@ -166,7 +167,7 @@ def _quality(sets: list[list[Any]], truths: list[Any]) -> str:
 
 def fine_mapping(arguments: Namespace) -> None:
     X, count = load("n3")[0], max(2, round(150 * arguments.share))
-    heading("Link", "Variance explained", "Ours", "susieR")
+    heading("Link", "Variance explained", "Causal SNPs", "Ours", "susieR")
     chances, causal = [], []
     for k, cell in enumerate(MAPPING_CELLS):
         rng = np.random.default_rng([arguments.seed, k])
@@ -176,6 +177,7 @@ def fine_mapping(arguments: Namespace) -> None:
         row(
             cell[0],
             ", ".join(f"{share:.0%}" for share in np.ravel(cell[1])),
+            f"frequency over {cell[2]:.0%}" if cell[2] else "any",
             _quality([m.credible_sets_ for m in models], truths),
             theirs,
         )

@@ -215,7 +215,7 @@ def test_the_note_on_one_index_points_to_several():
     assert "MultiIndexRegressor" in str(SingleIndexRegressor().fit(*draw("additive")[:2]).summary())
 
 
-@pytest.mark.parametrize("shape", [(60, 200), (200, 30)])
+@pytest.mark.parametrize("shape", [(60, 200), (200, 30), (260, 400)])
 def test_the_ridge_index_is_ridge_regression(shape):
     rng = np.random.default_rng(0)
     X = rng.normal(size=shape) * rng.lognormal(size=shape[1]) + 3

@@ -167,6 +167,15 @@ def test_shrinkage_predicts_many_weak_effects(loss):
     assert np.corrcoef(model.link(model.index(X[400:])), eta[400:])[0, 1] > 0.65
 
 
+def test_a_quantile_paths_held_out_loss_turns_once():
+    """A width measured on overfitted residuals would make it zigzag."""
+    X, y, _ = make_single_index(300, 3000, 4, link="linear", noise=1, random_state=0)
+    risks = SingleIndexRegressorCV(loss="quantile", degree=1).fit(X, y).path_.values[0]
+    steps, best = np.diff(risks) / risks.min(), risks.argmin()
+    assert steps[:best].max() < 0.005
+    assert steps[best:].min() > -0.005
+
+
 @pytest.mark.parametrize(
     ("options", "y", "exposure", "message"),
     [

@@ -79,9 +79,8 @@ def averaged_result(
     path = replace(choice.path, sparse_value=float(risks[0]))
     if risks[0] <= risks[1]:
         result = searched_result(sample, runner, settings)
-        return replace(result, penalty_path=replace(path, chosen=None, blended=False)), members[
-            :, 1
-        ]
+        path = replace(path, chosen=None, blended=False)
+        return replace(result, penalty_path=path), members[:, 1]
 
     index, converged = penalized.fit(path)
     found = searched_curve(sample, runner, settings)[2]

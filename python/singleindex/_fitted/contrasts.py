@@ -50,8 +50,7 @@ def estimates(model: FittedModel, kind: str) -> tuple[Floats, Errors]:
     inference = require_inference(model)
     if kind == "effect":
         return model.effects, inference.effects
-    own = np.s_[: model.control_count]
-    return inference.log_odds_scale * model.control_coefs[own], inference.controls[own]
+    return model.control_estimates, inference.controls[: model.control_count]
 
 
 def wald_test(model: FittedModel, restrictions: Floats, values: Floats, kind: str) -> WaldTest:

@@ -113,6 +113,16 @@ def _index_stderr(
     return list(errors)
 
 
+def _hidden_errors(effects: Effects, fit: WorkingFit, doubt: float) -> Floats:
+    """A root of the effects' covariance from levels with few rows, and from filled gaps."""
+    root = doubt * effects.averages[None]
+    if not len(effects.unseen) or fit.gaps is None:
+        return root
+    # Fills lack this variance, and it comes in a second time as they are fitted to other rows.
+    seen = 1 - fit.gaps.mean(axis=0).max()
+    return np.vstack([root, np.sqrt(1 + 1 / seen) * triangular_root(effects.unseen)])
+
+
 def infer(
     effects: Effects,
     problem: Problem,
@@ -150,17 +160,14 @@ def infer(
     drawn *= effects.shares[:, None]
     found = (influence @ gradients).uncertainty(drawn, freedom, not model.traits.additive)
     scale, doubt = incidental_bias(fit) if binary and debias else Bias()
-    if doubt or len(model.indices) > 1:
-        shifts = np.zeros((2, gradients.shape[1]))
-        shifts[0, spans[0]] = doubt * effects.averages / effect_factors
-        for span, kind in zip(spans, kinds, strict=True):
-            shifts[1, span] = effect_shifts(kind, fit, gradients[:, span])
-        found = replace(found, root=np.vstack([found.root, shifts]))
-    if len(unseen := effects.unseen) and fit.gaps is not None:
-        # Fills lack this variance, and it comes in a second time as they are fitted to other rows.
-        seen, hidden = 1 - fit.gaps.mean(axis=0).max(), np.zeros((len(unseen), gradients.shape[1]))
-        hidden[:, spans[0]] = np.sqrt(1 + 1 / seen) * unseen / effect_factors
-        found = replace(found, root=np.vstack([found.root, triangular_root(hidden)]))
+    # Errors that the equations do not show, each as further rows of the root.
+    hidden = _hidden_errors(effects, fit, doubt) / effect_factors
+    further = hidden @ np.eye(size, gradients.shape[1], spans[0].start)
+    if len(model.indices) > 1:
+        pairs = zip(kinds, spans, strict=True)
+        shifts = [effect_shifts(kind, fit, gradients[:, span]) for kind, span in pairs]
+        further = np.vstack([further, np.concatenate([np.zeros(spans[0].start), *shifts])])
+    found = replace(found, root=np.vstack([found.root, further]))
     effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
     of_ratios = [
         replace(own, stderr=scale * own.stderr + 0 * effect_errors.stderr) for own in of_ratios

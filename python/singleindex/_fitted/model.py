@@ -196,11 +196,14 @@ class FittedModel(Value):
         return np.where(known, self.effects, np.nan)
 
     @property
+    def control_estimates(self) -> Floats:
+        scale = self.inference.log_odds_scale if self.inference else 1.0
+        return scale * self.control_coefs[: self.control_count]
+
+    @property
     def reported_control_coefs(self) -> Floats:
-        if self.inference is None:
-            return self.control_coefs[: self.control_count].copy()
-        coefs = self.inference.log_odds_scale * self.control_coefs
-        return np.where(self.inference.controls.identified, coefs, np.nan)[: self.control_count]
+        known = self.inference is None or self.inference.controls.identified[: self.control_count]
+        return np.where(known, self.control_estimates, np.nan)
 
     def without_intervals(self, controls: tuple[int, ...]) -> "FittedModel":
         """For the control terms at these positions."""

@@ -29,9 +29,8 @@ class Equations:
     """Estimates that solve sum(scores * jacobian) = 0, in coordinates of unit curvature."""
 
     root: Floats  # From those coordinates to the estimates.
-    influences: (
-        Floats  # For each way of pooling, each row's part in the move when its unit is left out.
-    )
+    # For each way of pooling, each row's part in the move when its unit is left out.
+    influences: Floats
     # Each row's typical influence if the model is right: on the fit, and under the jackknife.
     plain: Floats
     jackknifed: Floats

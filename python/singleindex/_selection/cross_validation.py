@@ -287,9 +287,8 @@ class PenalizedIndex:
             return chosen, converged
         sparse, also = self._fit(path, 0, int(path.values[0].argmin()))
         average = Curve.average([(chosen, 0.5), (sparse, 0.5)], len(chosen.control_coefs))
-        return replace(
-            average, parts=(_mean_line(*chosen.parts, *sparse.parts),)
-        ), converged and also
+        line = _mean_line(*chosen.parts, *sparse.parts)
+        return replace(average, parts=(line,)), converged and also
 
     def _fit(self, path: PenaltyPath, curve: int, level: int) -> tuple[Curve, bool]:
         ridge = curve >= len(path.degrees) - path.ridge_curves

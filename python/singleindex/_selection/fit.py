@@ -32,9 +32,8 @@ def highest_degree(rows: int) -> int:
 class LinkOptions:
     lowest: int
     highest: int
-    chosen: (
-        bool  # By the data, so that the line comes first and the mean keeps to y's side of zero.
-    )
+    # By the data, so that the line comes first and the mean keeps to y's side of zero.
+    chosen: bool
     splines: bool = False
     polynomial_tails: bool = False
 

@@ -86,6 +86,8 @@ class SearchSettings:
         # Ranks bend a polynomial link, so a fixed degree binds the search only on y itself. But
         # a line must select what matters to a line.
         binds = self.degree is not None and not self.ranks
+        # Nearly equal SNPs differ in a few rows only, and finding them would unpack every call.
+        without = {*self.without, "near copies"} if sample.matrix.loci else set(self.without)
         return core.SearchOptions(
             penalty=critical_value or self.critical_value(sample),
             patience=self.patience,
@@ -96,7 +98,7 @@ class SearchSettings:
             else highest_degree(len(sample.y) - sample.fixed_effects.rank),
             fixed_degree=LinkOptions.of(self.degree, len(sample.y)).lowest if binds else 0,
             ranks=self.ranks,
-            without={*self.without, *["near copies"] * bool(sample.matrix.loci)},
+            without=without,
         )
 
 
