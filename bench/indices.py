@@ -112,19 +112,20 @@ def real_tables(arguments: Namespace) -> None:
 
 
 def beside_ebm(arguments: Namespace) -> None:
-    """It takes over an hour."""
+    """EBM takes 25 minutes for each of the 15 folds. A share of them are the first ones."""
     from interpret.glassbox import ExplainableBoostingRegressor
 
-    repeats = max(1, round(3 * arguments.share))
-    folds = RepeatedKFold(n_splits=5, n_repeats=repeats, random_state=arguments.seed)
+    splitter = RepeatedKFold(n_splits=5, n_repeats=3, random_state=arguments.seed)
+    count = max(1, round(15 * arguments.share))
     heading("Table", "Ours", "Seconds", "EBM", "Seconds")
     for spec in TWELVE:
         (X, y), cells = table(*spec), []
+        folds = list(splitter.split(X))[:count]
         for model in MultiIndexRegressor(cv=5, n_jobs=1), ExplainableBoostingRegressor(n_jobs=1):
             start = time.process_time()
             with threadpool_limits(1):
                 score = cross_val_score(model, X, y, cv=folds).mean()
-            cells += [f"{score:.3f}", f"{(time.process_time() - start) / (5 * repeats):.2f}"]
+            cells += [f"{score:.3f}", f"{(time.process_time() - start) / count:.2f}"]
         row(spec[1], *cells)
 
 

@@ -210,3 +210,18 @@ def test_the_latex_table_has_the_facts_and_keeps_names_as_text(kind):
         )
         == 1
     )
+
+
+def test_a_confounder_leaves_the_errors_where_clusters_have_their_own_controls():
+    rng = np.random.default_rng(0)
+    firm = np.arange(600) % 15
+    X = rng.normal(size=(600, 6)) + 3 * rng.normal(size=(15, 6))[firm]
+    controls = pd.DataFrame({"dose": X[:, 1] + rng.normal(size=600), "firm": pd.Categorical(firm)})
+    responses = (X[:, 0] + 0.5 * controls.dose).to_numpy() + rng.normal(size=(60, 600))
+    fits = [
+        SingleIndexRegressor(degree=1).fit(X, y, covariates=controls, groups=firm)
+        for y in responses
+    ]
+    assert "double selection" in " ".join(fits[0].summary().notes)
+    effects, errors = np.transpose([(m.marginal_effects_[0], m.marginal_stderr_[0]) for m in fits])
+    assert errors.mean() == pytest.approx(effects.std(), rel=0.3)

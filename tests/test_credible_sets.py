@@ -104,3 +104,15 @@ def test_split_pvalues_do_not_declare_a_proxy_by_itself():
 def test_a_diffuse_set_does_not_join_two_signals():
     halves = [{1: (1,), 8: (8, 9)}, {2: (2, 1), 9: (9,)}] * 3 + [{1: (1, 2, 5, 8)}, {2: (2,)}]
     assert sorted(sorted(own) for own in _merged(halves)) == [[1, 2, 5, 8], [8, 9]]
+
+
+def test_a_rival_with_its_own_signal_does_not_unseat_a_variable():
+    """Column 1 explains more than column 0, but too few clusters show it for it to be selected."""
+    rng = np.random.default_rng(0)
+    X, groups = rng.normal(size=(900, 10)), np.arange(900) % 30
+    X[:, 1] = 0.4 * X[:, 0] + X[:, 1]
+    slopes = 0.35 + 0.7 * np.resize([1, -1], 30)
+    y = 0.3 * X[:, 0] + slopes[groups] * X[:, 1] + rng.normal(size=900)
+    model = SingleIndexRegressor().fit(X, y, groups=groups)
+    assert list(model.support_) == [0]
+    assert model.inclusion_probabilities_[0] > 0.99

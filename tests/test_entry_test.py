@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal, special, stats
 
-from singleindex import SingleIndexClassifier, SingleIndexRegressor
+from singleindex import ForwardScreen, SingleIndexClassifier, SingleIndexRegressor
 from singleindex._native import core
 
 
@@ -143,3 +143,29 @@ def test_cointegrated_series_keep_their_variables():
         return support(X, X[:, 4] - 0.7 * X[:, 9] + 2 * rng.normal(size=300)) == {4, 9}
 
     assert share(trial, 20) >= 0.85
+
+
+def two_populations(rng):
+    """Each SNP is rare in the larger one."""
+    minority = rng.random(800) < 0.2
+    return rng.binomial(2, np.where(minority, 0.3, 0.015)[:, None], (800, 500)), minority
+
+
+@pytest.mark.parametrize(("binary", "declared"), [(False, True), (True, True), (False, False)])
+def test_noise_that_differs_between_populations_selects_nothing(binary, declared):
+    def trial(rng):
+        X, minority = two_populations(rng)
+        y = rng.normal(size=800) * np.where(minority, 2.5, 1)
+        model = SingleIndexClassifier() if binary else SingleIndexRegressor()
+        covariates = 1.0 * minority if declared else None
+        return model.fit(X, y > 1.8 if binary else y, covariates=covariates).support_.size == 0
+
+    assert share(trial, 40) >= 0.9
+
+
+def test_single_columns_allow_for_noise_that_differs_between_populations():
+    rng = np.random.default_rng(0)
+    X, minority = two_populations(rng)
+    y = rng.normal(size=800) * np.where(minority, 2.5, 1)
+    pvalues = ForwardScreen(degree=1).fit(X, y, covariates=1.0 * minority).pvalues_
+    assert stats.kstest(pvalues, "uniform").pvalue > 0.01

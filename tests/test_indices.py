@@ -243,5 +243,17 @@ def test_links_neither_cancel_nor_swing_between_a_counts_values(fold):
     y = table.pop("time_to_delivery")
     train, test = list(RepeatedKFold(n_repeats=3, random_state=2030).split(table))[fold]
     model = MultiIndexRegressor().fit(table.iloc[train], y.iloc[train])
-    assert model.converged_
+    # Links that cancel drift without end. A line search may still fail at a link's corner.
+    assert model.stop_reason_ != "iteration_limit"
     assert model.score(table.iloc[test], y.iloc[test]) > 0.8
+
+
+def test_zeros_in_a_skewed_column_do_not_inflate_its_effect():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 3))
+    X[:, 0] = np.round(rng.lognormal(1.5, 1, 2000)) * (rng.random(2000) < 0.4)
+    y = np.log1p(X[:, 0]) + 0.5 * X[:, 1] + 0.5 * rng.normal(size=2000)
+    model = MultiIndexRegressor().fit(X, y)
+    truth = np.where(X[:, 0] == 0, np.log(2), 1 / (1 + X[:, 0])).mean()
+    lower, upper = model.conf_int(kind="effect")[0]
+    assert truth - 0.05 < lower < truth < upper < truth + 0.05

@@ -219,3 +219,11 @@ def test_a_far_row_at_most_doubles_the_largest_mean(loss):
     X = rng.normal(size=(500, 5))
     model = SingleIndexRegressor(loss=loss).fit(X, np.exp(X[:, 0]) * rng.gamma(5, size=500))
     assert model.predict(np.full((1, 5), 9)) == pytest.approx(2 * model.predict(X).max(), rel=0.01)
+
+
+@pytest.mark.parametrize("level", [0.25, 0.5])
+def test_a_quantile_that_is_always_zero_selects_nothing(level):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 8))
+    y = rng.lognormal(size=3000) * (rng.random(3000) < 0.35 * special.expit(2 * X[:, 0] + X[:, 1]))
+    assert SingleIndexRegressor(loss="quantile", quantile=level).fit(X, y).support_.size == 0

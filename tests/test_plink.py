@@ -141,10 +141,12 @@ def test_the_command_line_joins_phenotypes_on_sample_ids(tmp_path, monkeypatch, 
     path, _, y = write(tmp_path)
     monkeypatch.chdir(tmp_path)
     table = pd.DataFrame(
-        {"IID": open_plink(path).sample_ids, "trait": y, "age": np.cos(y.argsort())}
+        {"IID": open_plink(path).sample_ids, "trait": y, "age": 12 * np.cos(y.argsort())}
     )
     table.loc[5, "trait"] = -9
-    table.iloc[3:].sample(frac=1, random_state=0).to_csv("traits.txt", sep=separator, index=False)
+    table.loc[9, "age"] = np.nan
+    shuffled = table.iloc[3:].sample(frac=1, random_state=0)
+    shuffled.to_csv("traits.txt", sep=separator, index=False, na_rep="-9")
     common = ["--phenotypes", "traits.txt"]
     main(["fit", "calls.bed", "trait", *common, "--control", "age", "--out", "fit"])
     rows = np.r_[3:5, 6:403]

@@ -91,7 +91,8 @@ void bind_searches(py::module_& module) {
                        Field{"rivals", &Rivalry::rivals}, Field{"logarithm", &Rivalry::logarithm});
   bind_record<Replacements>(module, "Replacements", Field{"evidence", &Replacements::evidence},
                             Field{"columns", &Replacements::columns},
-                            Field{"losses", &Replacements::losses});
+                            Field{"losses", &Replacements::losses},
+                            Field{"gains", &Replacements::gains});
   module.def("replacements", replacements, "source"_a, "fit"_a, "rivalries"_a, WithoutGil());
   module.def("further_gains", further_gains, "source"_a, "fit"_a, "columns"_a, WithoutGil());
   bind_record<ColumnTests>(module, "ColumnTests", Field{"gains", &ColumnTests::gains},

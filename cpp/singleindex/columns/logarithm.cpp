@@ -31,19 +31,22 @@ std::optional<Logarithm> find_logarithm(const VectorView& values) {
   const Scaling raw = moments(values);
   if (!(std::abs(raw.skewness) > kSkewed)) return {};
   const double sign = std::copysign(1.0, raw.skewness);
-  double least = kInfinity;
-  std::set<double> distinct;
+  std::set<double> lowest;
   for (const double value : values) {
     if (std::isnan(value)) continue;
-    least = std::min(least, sign * value);
-    if (length(distinct) < kFewestValues) distinct.insert(value);
+    if (length(lowest) == kFewestValues && sign * value >= *lowest.rbegin()) continue;
+    lowest.insert(sign * value);
+    if (length(lowest) > kFewestValues) lowest.erase(std::prev(lowest.end()));
   }
-  if (length(distinct) < kFewestValues) return {};
+  if (length(lowest) < kFewestValues) return {};
+  // A sharper bend would lie where there are no data.
+  const double least = *lowest.begin(), gap = *std::next(lowest.begin()) - least;
 
   Logarithm found{sign, 0, least};
   if (least > 0 && std::abs(moments(found.evaluate(values)).skewness) < kSymmetric) return found;
-  for (const double floor : kFloors) {
-    found = {sign, floor * raw.scale - least, floor * raw.scale};
+  for (const double deviations : kFloors) {
+    const double floor = std::max(deviations * raw.scale, gap);
+    found = {sign, floor - least, floor};
     if (sign * moments(found.evaluate(values)).skewness < kSymmetric) break;
   }
   return found;

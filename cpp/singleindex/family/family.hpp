@@ -69,6 +69,8 @@ class Family : public std::enable_shared_from_this<Family> {
 
   // What predictions are judged by: the deviance, before any smoothing.
   virtual Vector loss(const Vector& eta) const { return deviance(eta); }
+  // Whether a fall in the deviance is more than the smoothing's doing.
+  virtual bool is_gain(const Vector& /*before*/, const Vector& /*after*/) const { return true; }
   // Where the loss is not separable: C, for which the Hessian in these columns' coefficients is
   // that of the rows' curvatures less C'C; and each row's part in their score, before its weight.
   virtual Matrix coupling(const Vector&, const MatrixView& columns) const {

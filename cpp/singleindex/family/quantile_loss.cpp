@@ -14,6 +14,8 @@ constexpr double kWidth = 1.5;
 constexpr double kLeastBandwidth = 0.01;
 // A row far from the quantile keeps this share of the curvature of a parabola above the loss.
 constexpr double kLeastShare = 0.003;
+// Of a fall in the smoothed loss, the share that the pinball loss itself must show.
+constexpr double kLeastExactShare = 0.5;
 
 // The loss is divided by the residuals' density at the quantile, so its mean curvature is 1.
 class QuantileLoss final : public Family {
@@ -35,6 +37,16 @@ class QuantileLoss final : public Family {
   Vector deviance(const Vector& eta) const override {
     const auto size = (response() - eta).array().abs() * (1 / bandwidth_);
     return (2 / density_) * (loss(eta).array() + bandwidth_ * (1 + (-size).exp()).log());
+  }
+
+  // Where many rows tie at the quantile, the smoothed fit follows their share, and the quantile
+  // does not. Elsewhere the two losses fall alike.
+  bool is_gain(const Vector& before, const Vector& after) const override {
+    const auto least_loss = [&](const Vector& eta) {
+      return weights().dot(loss(eta.array() + quantile(response() - eta, level_)));
+    };
+    const double exact = 2 / density_ * (least_loss(before) - least_loss(after));
+    return exact >= kLeastExactShare * weights().dot(deviance(before) - deviance(after));
   }
 
   Derivatives derivatives(const Vector& eta) const override {

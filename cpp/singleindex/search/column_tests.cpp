@@ -8,6 +8,7 @@
 #include "singleindex/model/linearization.hpp"
 #include "singleindex/search/options.hpp"
 #include "singleindex/search/permutation.hpp"
+#include "singleindex/search/tuning.hpp"
 
 namespace singleindex {
 namespace {
@@ -35,7 +36,10 @@ class Tester {
     const auto y = problem.family->response().array();
     free_variance_ =
         problem.dependence->independent() && (y > y.minCoeff() && y < y.maxCoeff()).any();
+    if (free_variance_ && near_.factor.rank() > 1) fit_variances();
   }
+
+  bool controls_change_variance() const { return variances_.size() > 0; }
 
   ColumnTests by_pass() const { return by_pass(residual_, variance_); }
 
@@ -68,6 +72,17 @@ class Tester {
   }
 
  private:
+  // By the controls, if Breusch and Pagan's test finds that they matter.
+  void fit_variances() {
+    const Vector squares = residual_.cwiseAbs2() / (residual_.cwiseAbs2().mean() + kExactFit);
+    const Vector& root = near_.working.root;
+    const Vector weighed = near_.working.weighed(squares.array() - 1),
+                 left = near_.outside(weighed);
+    const double statistic = root.size() * (1 - left.squaredNorm() / weighed.squaredNorm());
+    if (on_one_freedom(statistic, near_.factor.rank() - 1) > kUnequal)
+      variances_ = (weighed - left).cwiseQuotient(root).array() + 1;
+  }
+
   ColumnTests by_pass(const Vector& residual, double variance) const {
     ParabolaQuery query{
         {0, true}, residual, near_.jacobian.values * near_.factor.inverse_root().transpose()};
@@ -78,17 +93,21 @@ class Tester {
     return {gains, gains / variance, scores.col(2).cwiseMin(terms_)};
   }
 
-  // The robust variance of u's score over the classical one, if it is clearly larger. Using it
-  // always would leave a rare allele no power.
+  // The variance of u's score over the classical one: the robust one if that is clearly larger than
+  // the controls predict. Using it always would leave a rare allele no power.
   double inflation(const Vector& u) const {
     if (!free_variance_) return 1;
     Eigen::ArrayXd squares = (residual_ - u.dot(residual_) * u).cwiseAbs2();
     squares = squares / (squares.mean() + kExactFit) - 1;
+    double predicted = 1;
+    if (controls_change_variance()) {
+      predicted = std::max(u.cwiseAbs2().dot(variances_), square(tuning::kLeastSpread));
+      squares += 1 - variances_.array();
+    }
     const Eigen::ArrayXd shares = u.array().square() - 1.0 / u.size();
     const double excess = (shares * squares).sum();
-    return excess > std::sqrt(kUnequal * shares.square().sum() * squares.square().mean())
-               ? 1 + excess
-               : 1;
+    const double error = std::sqrt(shares.square().sum() * squares.square().mean());
+    return excess > std::sqrt(kUnequal) * error ? predicted + excess : predicted;
   }
 
   void test_group(const MatrixView& raw, const Index* columns, ColumnTests& out) const {
@@ -149,6 +168,7 @@ class Tester {
   Vector residual_;
   Index terms_;
   double variance_;
+  Vector variances_;  // Of each row, with mean 1; or empty.
   bool free_variance_;
 };
 
@@ -162,7 +182,7 @@ ColumnTests column_tests(const Source& source, Problem problem, bool bends) {
   ColumnTests found{Vector::Zero(source.cols()), Vector::Zero(source.cols()),
                     Vector::Zero(source.cols())};
   if (problem.dependence->independent() && !problem.absorbed && problem.weights().isOnes() &&
-      problem.family->quadratic()) {
+      problem.family->quadratic() && !tester.controls_change_variance()) {
     found = tester.by_pass();
     const double bar = tester.looks_normal() ? kInfinity : kNormalRange;
     const Vector unequal = tester.on_squares();

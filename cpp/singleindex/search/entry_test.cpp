@@ -118,29 +118,47 @@ EntryTest::TTest EntryTest::t_test(const Vector& change, const Dependence& depen
           sandwich, free, units};
 }
 
-Vector EntryTest::unpredicted(const Vector& x) const {
-  const auto within = [&](Matrix columns) {
-    if (problem_.absorbed) {
-      Demeaning(problem_.absorbed, Vector::Ones(x.size()), kDistinct).residualize(columns);
-    }
-    return columns;
+Matrix EntryTest::within(Matrix columns) const {
+  if (problem_.absorbed)
+    Demeaning(problem_.absorbed, Vector::Ones(columns.rows()), kDistinct).residualize(columns);
+  return columns;
+}
+
+Matrix EntryTest::whitened(Matrix columns) const {
+  problem_.dependence->whiten(near_.working.whitening, columns);
+  return columns;
+}
+
+const EntryTest::Regressors& EntryTest::regressors() const {
+  if (regressors_) return *regressors_;
+  const Index first = problem_.controls.cols() + 1;
+  Matrix columns(problem_.rows(), first + model_.last().width());
+  columns.leftCols(first) << Vector::Ones(problem_.rows()), problem_.controls;
+  write_values(model_.last().variables, columns.rightCols(model_.last().width()));
+  columns = within(std::move(columns));
+  Cholesky factor(gram(whitened(columns)));
+  const Cholesky plain = problem_.dependence->independent() ? factor : Cholesky(gram(columns));
+  const Vector squares =
+      (near_.jacobian.slope.array() * near_.working.root.array() * residual_.array()).square();
+  const auto outside = [&](const Vector& values) -> Vector {
+    const Vector own = within(values);
+    return own - columns * plain.solve(cross(columns, own));
   };
-  const auto whitened = [&](Matrix columns) {
-    problem_.dependence->whiten(near_.working.whitening, columns);
-    return columns;
-  };
-  if (columns_.size() == 0) {
-    const Index first = problem_.controls.cols() + 1;
-    columns_.resize(x.size(), first + model_.last().width());
-    columns_.leftCols(first) << Vector::Ones(x.size()), problem_.controls;
-    write_values(model_.last().variables, columns_.rightCols(model_.last().width()));
-    columns_ = within(std::move(columns_));
-    columns_factor_ = Cholesky(gram(whitened(columns_)));
+  Vector variances = squares - outside(squares);
+  if (options_.row_sizes) {
+    const Vector sizes = outside(options_.row_sizes());
+    variances += sizes.dot(squares) / (sizes.squaredNorm() + kDistinct) * sizes;
   }
+  variances /= squares.mean() + std::numeric_limits<double>::min();
+  return regressors_.emplace(Regressors{std::move(columns), std::move(factor), variances});
+}
+
+Vector EntryTest::unpredicted(const Vector& x) const {
+  const Regressors& known = regressors();
   const Vector own = within(x);
   Vector twice = whitened(own);
   problem_.dependence->whiten_transposed(near_.working.whitening, twice);
-  return own - columns_ * columns_factor_.solve(cross(columns_, twice));
+  return own - known.columns * known.factor.solve(cross(known.columns, twice));
 }
 
 Evidence EntryTest::of(const MatrixView& x) const {
@@ -198,7 +216,10 @@ Evidence EntryTest::of(const Vector& x, const Vector& change, Freedom freedom,
     if (square(sum) > kDistinct * square(a[k]) ? sum < 0 : k % 2 == 1) a[k] = -a[k];
     b[k] = a[k] != 0 ? scores[units[k]] / a[k] : 0;
   }
-  const double permuted = t.free / t.units * permutation_statistic(a, b);
+  // Shuffling understates the score's variance if x varies most where the noise does, as a SNP may
+  // in one of two populations.
+  const double unequal = own.cwiseAbs2().dot(regressors().variances) / own.squaredNorm();
+  const double permuted = t.free / t.units * permutation_statistic(a, b) / std::max(1.0, unequal);
   evidence.statistic = std::max(evidence.statistic, adjusted(permuted));
   // A fitted curve is furthest out where it chose to be, so only a column has this test.
   if (freedom.total() == 1 && evidence.statistic < options_.critical_value &&
@@ -212,6 +233,7 @@ Evidence EntryTest::of(const Vector& x, const Vector& change, Freedom freedom,
 Evidence EntryTest::of(const Model& with, Index position) const {
   const Term& term = with.last();
   const Matrix& x = *term.variables[position].values;
+  if (!problem_.family->is_gain(model_.eta, with.eta)) return {0, 0, 1, true};
   // The levels of a lone category fit any curve.
   if (term.size() == 1 && x.cols() > 1) return of(x);
   if (term.size() > 1) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "singleindex/base/tails.hpp"
 #include "singleindex/model/linearization.hpp"
 #include "singleindex/model/refine.hpp"
@@ -17,6 +20,8 @@ struct Evidence {
   // Where the classical t passes and the others do not: a p-value for the large residual of the
   // unit where the variable is furthest out, and for the other units' agreeing with it.
   double single_unit = 1;
+  // Whether only the smoothing of the loss speaks for it.
+  bool spurious = false;
 
   void merge(const Evidence& other);
 };
@@ -30,6 +35,8 @@ struct TestOptions {
   // A variable is tested by its score and by the change that a refit with it makes. This comes off
   // the second statistic. The better of two tests matters at a level of 5%, but not far below.
   double refit_handicap = 0;
+  // If set, gives each row's mean square over the columns, which may predict its noise.
+  std::function<const Vector&()> row_sizes = nullptr;
 };
 
 // The problem as the test weighs its rows at this model: whitened, and by their precision where
@@ -80,6 +87,16 @@ class EntryTest {
     double free = 0, units = 1;  // How many units the model leaves free, and of how many.
   };
 
+  // The controls and the model's variables.
+  struct Regressors {
+    Matrix columns;
+    Cholesky factor;   // Of their whitened products.
+    Vector variances;  // Of slope times residual, as they predict it, with mean 1.
+  };
+
+  Matrix within(Matrix columns) const;
+  Matrix whitened(Matrix columns) const;
+  const Regressors& regressors() const;
   Indices informative(const Eigen::ArrayXd& squares) const;
   TTest t_test(const Vector& change, const Dependence& pooling) const;
   Evidence of(const Vector& x, const Vector& change, Freedom freedom,
@@ -90,10 +107,8 @@ class EntryTest {
   const Model& model_;
   TestOptions options_;
   Linearization near_;
-  Vector residual_;  // Weighed, and orthogonal to the Jacobian.
-  // The model's columns, for unpredicted(). They are prepared on first use.
-  mutable Matrix columns_;
-  mutable Cholesky columns_factor_;
+  Vector residual_;                               // Weighed, and orthogonal to the Jacobian.
+  mutable std::optional<Regressors> regressors_;  // Prepared on first use.
 };
 
 // The evidence for a model's variable, from the fit without it.

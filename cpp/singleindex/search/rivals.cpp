@@ -17,6 +17,7 @@ constexpr double kHopeless = 20;
 // A loss is about m² + 2m times a standard normal, where m² is the evidence outside the rival. Past
 // this m² it is all but never small.
 constexpr double kSureLoss = 100;
+constexpr Index kNobody = -2;  // The owner of no column.
 
 // The fit as a linear regression on slope times variable, with the links held as they are.
 class HeldLinks {
@@ -42,14 +43,14 @@ class HeldLinks {
     working_.weigh(columns_);
     products_ = gram(columns_);
     unit_ = problem.family->dispersion(working_.weighed(working_.residual).squaredNorm());
-    whole_ = explained(others(-2));
+    whole_ = explained(others(kNobody));
   }
 
   // What the variable adds to the others.
   double evidence(Index variable) const { return (whole_ - explained(others(variable))) / unit_; }
 
-  // What each column of x would add in its place.
-  Vector gains(Index variable, const MatrixView& x) const {
+  // What each column of x would add in its place, or beside it.
+  Vector gains(Index variable, const MatrixView& x, bool beside) const {
     Indices holders;
     for (Index t = 0; t < length(model_.terms); ++t) {
       if (contains(model_.terms[t].columns(), variable)) holders.push_back(t);
@@ -59,7 +60,7 @@ class HeldLinks {
     for (Index k = 0; k < u.cols(); ++k)
       u.col(k) = slopes_[holders[k % each]].cwiseProduct(x.col(k / each));
     working_.weigh(u);
-    const Indices kept = others(variable);
+    const Indices kept = others(beside ? kNobody : variable);
     const Cholesky factor(products_(kept, kept));
     const Matrix with_u = cross(columns_, u),
                  inside = factor.whiten(with_u(kept, Eigen::placeholders::all));
@@ -139,14 +140,15 @@ std::vector<Replacements> replacements(const Source& source, const Fit& fit,
 
   std::vector<Replacements> all;
   for (const auto& [variable, rivals, logarithm] : rivalries) {
-    Replacements& found = all.emplace_back(Replacements{linear.evidence(variable), {}, {}});
+    Replacements& found = all.emplace_back(Replacements{linear.evidence(variable), {}, {}, {}});
     for (const Candidate& rival : rivals) {
       if (found.evidence * (1 - square(rival.score)) < kSureLoss)
         found.columns.push_back(rival.column);
     }
     if (found.columns.empty()) continue;
     const Matrix x = read_rivals(source, found.columns, logarithm);
-    found.losses = found.evidence - linear.gains(variable, x).array();
+    found.losses = found.evidence - linear.gains(variable, x, false).array();
+    found.gains = linear.gains(variable, x, true);
     // Holding the link overstates a loss by a share of it.
     const double bar = found.losses.minCoeff() + tuning::kDoubt * kHopeless;
     if (!refits || found.losses.minCoeff() > tuning::kDoubt * kHopeless) continue;

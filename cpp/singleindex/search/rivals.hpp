@@ -15,7 +15,8 @@ struct Rivalry {
 struct Replacements {
   double evidence;  // For the variable itself.
   Indices columns;  // The rivals that come anywhere near it,
-  Vector losses;    // and how much worse each fits in its place.
+  Vector losses;    // how much worse each fits in its place,
+  Vector gains;     // and what it would add beside it.
 };
 
 std::vector<Replacements> replacements(const Source& source, const Fit& fit,

@@ -7,6 +7,41 @@
 #include "singleindex/search/tuning.hpp"
 
 namespace singleindex {
+namespace {
+
+// Over columns at even steps, which no response has chosen.
+Vector row_sizes(const Source& source) {
+  constexpr Index kAtOnce = 8;  // The rows may be very many.
+  const Index count = std::min(source.cols(), tuning::kSampledColumns);
+  Vector sizes = Vector::Zero(source.rows());
+  for (Index k = 0; k < count;) {
+    Indices columns;
+    for (; k < count && length(columns) < kAtOnce; ++k)
+      columns.push_back(k * source.cols() / count);
+    Matrix x = source.gather(columns);
+    for (auto values : x.colwise()) {
+      find_scaling(values, source.weights(), Outliers::kWinsorized, 0).apply(values);
+      sizes += values.cwiseAbs2() / count;
+    }
+  }
+  return sizes;
+}
+
+// The robust variance of a variable's score over the classical one, on average from `first` on.
+double variance_ratio(const Problem& problem, const Model& model, Index first) {
+  const Term& term = model.last();
+  if (term.size() < first + 2) return 1;
+  const WorkingProblem working(problem, model.eta);
+  const Vector squares = working.weighed(working.residual).cwiseAbs2();
+  double sum = 0;
+  for (Index j = first; j < term.size(); ++j) {
+    const Vector sizes = term.variables[j].values->rowwise().squaredNorm();
+    sum += sizes.dot(squares) / (sizes.sum() * squares.mean() + kExactFit);
+  }
+  return sum / (term.size() - first);
+}
+
+}  // namespace
 
 Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
                    const Problem& problem, const SearchOptions& options, bool exchangeable)
@@ -20,6 +55,12 @@ Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
       exchangeable_(exchangeable) {
   problem_.family = problem.family->resistant();
   problem_.tolerance = tuning::kTolerance;
+  // With fewer columns, the check on the mean keeps those that move the spread under the level.
+  if (source.cols() <= tuning::kLeaders) return;
+  test_.row_sizes = [&source, sizes = std::make_shared<Vector>()]() -> const Vector& {
+    if (sizes->size() == 0) *sizes = row_sizes(source);
+    return *sizes;
+  };
 }
 
 Fit Selector::fit_measured(const Variables& given, const Vector& theta, Index degree) const {
@@ -67,6 +108,7 @@ bool Selector::passes(const Evidence& evidence, Index column) const {
 bool Selector::holds(const Selection& selection, Index position) const {
   const auto& [problem, model] = selection.measured;
   const Evidence measured = evidence_for(problem, model, position, test_);
+  if (measured.spurious) return false;
   if (!moves_mean(measured)) {
     // An outlier in the column can take up its whole test.
     const Variable& winsorized = selection.robust.state.model.last().variables[position];
@@ -112,8 +154,8 @@ bool Selector::drop_failing(Selection& selection) const {
 }
 
 // A search can tune a whole set to the noise, so that each variable looks needed given the others.
-// For independent rows the criterion rules that out. Under dependence it rests on a working
-// covariance, so the set is taken apart again, and each step is credited with its entry test.
+// For independent rows with equal noise the criterion rules that out. Otherwise it overstates the
+// evidence, so the set is taken apart again, and each step is credited with its entry test.
 Proposal Selector::supported_part(Proposal proposal) const {
   const Stepper& stepper = stepwise_.stepper();
   State state = proposal.state;
@@ -192,7 +234,10 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
 Selection Selector::decide(Proposal proposal, Vector theta, Index degree) {
   proposal.state = stepwise_.stepper().completed(std::move(proposal.state));
   const Dependence& rows = *problem_.dependence;
-  if (!rows.independent() && !rows.known() && options_.uses("set check")) {
+  const bool unsure = (!rows.independent() && !rows.known()) ||
+                      variance_ratio(stepwise_.stepper().problem(), proposal.state.model,
+                                     length(options_.include)) > tuning::kUnequalNoise;
+  if (unsure && options_.uses("set check")) {
     proposal = supported_part(std::move(proposal));
     if (proposal.state.width() < theta.size()) theta = proposal.state.model.last().theta;
   }

@@ -16,6 +16,10 @@ inline constexpr double kMeanCheck = 7.88;
 // Each further degree of a link gets this share of the level that the degree before it had, so
 // curves add a third to the false selections of lines.
 inline constexpr double kDegreeShare = 0.25;
+// So many columns show which rows lie far out, as those of a small population do.
+inline constexpr Index kSampledColumns = 64;
+// Past this ratio of robust to classical variance, the criterion cannot vouch for a set.
+inline constexpr double kUnequalNoise = 1.25;
 // No row counts as less noisy than this share of the average, so a few cannot take over.
 inline constexpr double kLeastSpread = 0.5;
 // The permutation distribution is computed on this many distinct values a side, which keep over

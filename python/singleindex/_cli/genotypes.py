@@ -11,6 +11,9 @@ from .._input.plink import PlinkFile, open_plink
 from .._input.tables import label_text
 from .files import find_column, read_table
 
+#: In PLINK's phenotypes and covariates.
+_MISSING = -9
+
 
 def is_plink(given: Namespace) -> bool:
     found = given.file.endswith(".bed") or (
@@ -22,8 +25,7 @@ def is_plink(given: Namespace) -> bool:
 
 
 def as_plink_reads(trait: pd.Series, given: Namespace) -> pd.Series:
-    """-9 is missing. So is 0 among 1 and 2, which are then a control and a case."""
-    trait = trait.mask(trait == -9)
+    """Among 1 and 2, which are then a control and a case, 0 is missing."""
     values = set(trait.dropna())
     if given.loss or given.event or not values <= {0, 1, 2}:
         return trait
@@ -60,7 +62,7 @@ def joined(given: Namespace) -> tuple[PlinkFile, pd.DataFrame]:
     columns = {"IID": find_column(table, name)}
     if ids["IID"].duplicated().any() and "FID" in table:
         columns = {"FID": "FID", **columns}
-    table = table.dropna(subset=list(columns.values()))
+    table = table.mask(table.isin([_MISSING])).dropna(subset=list(columns.values()))
     keys = pd.MultiIndex.from_frame(table[list(columns.values())].map(label_text))
     wanted = pd.MultiIndex.from_frame(ids[list(columns)])
     _require_distinct(keys, given.phenotypes)

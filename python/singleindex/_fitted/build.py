@@ -14,7 +14,7 @@ from .._selection.fit import LinkOptions, WorkingFit
 from .._selection.problem import Problem
 from .._types import Floats, Integers
 from .baseline import Baseline
-from .effects import Effects, contrasts, largest_steps
+from .effects import Effects, contrasts, from_zeros, largest_steps
 from .index import Index, Link, Logged
 from .inference import infer
 from .levels import level_effects
@@ -215,6 +215,7 @@ def _assemble(
         rows = replace(rows, index_variance=model.index_variance(cells))
     rows = replace(rows, offset=problem.y_scale * offset)
     compared = contrasts(raw, centers, sample.layout, support)
+    compared += from_zeros(model, rows.x, compared)
     return Effects(model, rows, shares, compared), [factor for _, factor in built]
 
 

@@ -12,6 +12,9 @@ from .._types import Floats, Integers
 from .model import FittedModel
 from .rows import Rows
 
+# As a share of a logarithm's least argument. Over it, a change is the derivative to six digits.
+_SMALL_STEP = 1e-6
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -48,6 +51,26 @@ def contrasts(raw: Floats, centers: Floats, layout: Layout, support: Integers) -
         if len(values) > 1:
             low, high = (values.take(position + step, mode="clip") for step in (-1, 1))
             found.append(Contrast(j, slice(j, j + 1), low[:, None], high[:, None], high - low))
+    return found
+
+
+def from_zeros(model: FittedModel, x: Floats, taken: list[Contrast]) -> list[Contrast]:
+    """For each logged term whose rows pile up at its steep end, as zeros do.
+
+    The slope there is the transform's own, so those rows go to the next value that was seen.
+    """
+    logs = {
+        int(index.positions[own.entry]): own.logarithm
+        for index in model.indices
+        for own in index.logged
+    }
+    found = []
+    for j in sorted(logs.keys() - {own.term for own in taken}):
+        signed, small = logs[j].sign * x[:, j], _SMALL_STEP * logs[j].floor
+        end = signed <= signed.min() + small
+        if 1 < end.sum() < len(end):
+            steps = logs[j].sign * np.where(end, signed[~end].min() - signed, small)
+            found.append(Contrast(j, slice(j, j + 1), x[:, [j]], (x[:, j] + steps)[:, None], steps))
     return found
 
 

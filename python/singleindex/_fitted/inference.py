@@ -162,11 +162,11 @@ def infer(
     scale, doubt = incidental_bias(fit) if binary and debias else Bias()
     # Errors that the equations do not show, each as further rows of the root.
     hidden = _hidden_errors(effects, fit, doubt) / effect_factors
-    further = hidden @ np.eye(size, gradients.shape[1], spans[0].start)
+    further = hidden @ np.eye(size, gradients.shape[1], controls + entries)
     if len(model.indices) > 1:
         pairs = zip(kinds, spans, strict=True)
         shifts = [effect_shifts(kind, fit, gradients[:, span]) for kind, span in pairs]
-        further = np.vstack([further, np.concatenate([np.zeros(spans[0].start), *shifts])])
+        further = np.vstack([further, np.concatenate([np.zeros(controls + entries), *shifts])])
     found = replace(found, root=np.vstack([found.root, further]))
     effect_errors, *of_ratios = (_errors(found, span, effect_factors) for span in spans)
     of_ratios = [

@@ -93,7 +93,9 @@ def credible_sets(
             absent[j] = 0.0
             continue
         own = found[j]
-        columns, losses = np.array([j, *own.columns]), np.array([0, *own.losses])
+        # A rival with a signal of its own would be in the model either way.
+        apart = 2 * np.logaddexp(0, _log_odds(np.array([0, *own.gains]), _FAINT, prior_odds))
+        columns, losses = np.array([j, *own.columns]), np.array([0, *own.losses]) + apart - apart[0]
         # It has passed the entry test, if perhaps on ranks alone.
         evidence = max(own.evidence, _FAINT)
         log_odds = _log_odds(evidence - losses, evidence, prior_odds)

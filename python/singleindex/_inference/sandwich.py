@@ -35,7 +35,10 @@ class Equations:
     plain: Floats
     jackknifed: Floats
     leverage: Floats
-    lone: Floats  # Directions that one unit alone decides, with their classical deviation.
+    axes: Floats  # The Jacobian in these coordinates,
+    curvature: Floats  # under which it is orthonormal.
+    deviation: float  # The classical one, along each axis.
+    lone: Floats  # Directions that one unit alone decides.
     null: Floats  # Directions of the estimates that nothing decides.
 
     @staticmethod
@@ -56,13 +59,17 @@ class Equations:
         else:
             parts = [_left_out(blocks, plain, curvature, leverage) for blocks in units.ways]
             jackknifed, lone = [part[0] for part in parts], [part[1] for part in parts[:2]]
-        scale = np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300))
+        scale = float(np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300)))
         null = _null_directions(jacobian, curvature, root, plain)
         influences = np.array(jackknifed) * scores[:, None]
         if further is not None:
             influences += further @ root
         typical = plain * deviations[:, None], jackknifed[0] * deviations[:, None]
-        return Equations(root, influences, *typical, leverage, scale * np.vstack(lone), null)
+        blind = np.vstack(lone)
+        return Equations(root, influences, *typical, leverage, plain, curvature, scale, blind, null)
+
+    def unit_axes(self) -> Floats:
+        return self.axes * np.sqrt(self.curvature)[:, None]
 
 
 def _null_directions(jacobian: Floats, curvature: Floats, root: Floats, plain: Floats) -> Floats:
@@ -143,7 +150,13 @@ class Influence:
         return reduce(np.add, (of(own) @ (own.root.T @ map_) for own, map_ in self.parts))
 
     def _lone(self) -> Floats:
-        return np.vstack([own.lone @ own.root.T @ map_ for own, map_ in self.parts])
+        """A root of the variance that no residual shows. The parts' shares in it may cancel."""
+        blind = [own.unit_axes() @ own.lone.T for own, _ in self.parts if len(own.lone)]
+        if not blind:
+            return np.zeros((0, self.parts[0][1].shape[1]))
+        rows = np.hstack(blind)
+        rows = rows @ core.inverse_root(rows, np.ones(len(rows)))
+        return rows.T @ self._rows(lambda own: own.deviation * own.unit_axes())
 
     def _root(self, influences: Floats, further: Floats) -> Floats:
         root = self.units.root(influences)

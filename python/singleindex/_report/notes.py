@@ -20,8 +20,9 @@ _FEW_UNITS = 10
 _DETECTED = {
     "copies": "Some rows are copies or near copies of others, so each row and its copies count as "
     "one cluster. If they are separate observations, pass cov_type='robust'.",
-    "series": "Neighbouring rows are correlated, so they count as a time series. If they are "
-    "independent, pass cov_type='robust'; if they are in clusters, pass groups=.",
+    "series": "Neighbouring rows are correlated, so selection and errors treat them as a time "
+    "series. If they are independent, pass cov_type='robust'; if they are in clusters, pass "
+    "groups=.",
     "copies in a series": "Neighbouring rows are correlated and some repeat, so they count as "
     "a time series in which a row and its copies are one period. If they are independent, pass "
     "cov_type='robust'; if they are in clusters, pass groups=.",
