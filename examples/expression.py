@@ -43,7 +43,7 @@ model.plot_link()
 # %% [markdown]
 # ## Prediction
 #
-# Eight melanomas cannot single out a gene, and a model of two predicts poorly. For prediction,
+# Eight melanomas cannot single out a gene, and a model of one predicts poorly. For prediction,
 # `cv=5` shrinks many genes instead of selecting few. Both are judged here on lines that they have
 # not seen, with all selection inside the folds.
 
