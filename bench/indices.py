@@ -118,6 +118,11 @@ def beside_ebm(arguments: Namespace) -> None:
     splitter = RepeatedKFold(n_splits=5, n_repeats=3, random_state=arguments.seed)
     count = max(1, round(15 * arguments.share))
     heading("Table", "Ours", "Seconds", "EBM", "Seconds")
+    figures: list[list[float]] = []
+
+    def show(name: str, values: Any) -> None:
+        row(name, *(f"{value:.{3 - k % 2}f}" for k, value in enumerate(values)))
+
     for spec in TWELVE:
         (X, y), cells = table(*spec), []
         folds = list(splitter.split(X))[:count]
@@ -125,8 +130,10 @@ def beside_ebm(arguments: Namespace) -> None:
             start = time.process_time()
             with threadpool_limits(1):
                 score = cross_val_score(model, X, y, cv=folds).mean()
-            cells += [f"{score:.3f}", f"{(time.process_time() - start) / count:.2f}"]
-        row(spec[1], *cells)
+            cells += [score, (time.process_time() - start) / count]
+        show(spec[1], cells)
+        figures.append(cells)
+    show("Mean", np.mean(figures, axis=0))
 
 
 def _gblup_score(X: Any, y: Any, train: Any, test: Any) -> float:

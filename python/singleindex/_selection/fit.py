@@ -13,7 +13,7 @@ from .._native import core
 from .._types import Flags, Floats, Integers
 from .problem import Problem, Scaled
 
-_HIGHEST_DEGREE = 12
+_CUBIC, _HIGHEST_DEGREE = 3, 12
 _ROWS_PER_DEGREE = 10
 _ROWS_PER_KNOT = 20
 _LINEARITY_LEVEL = 0.05
@@ -287,19 +287,33 @@ def _is_determined(curve: WorkingFit, line: WorkingFit) -> bool:
     return bool((_index_variances(curve) <= _MOST_INFLATION * _index_variances(line) + 1e-12).all())
 
 
+def _final_indices(flexible: WorkingFit, options: LinkOptions) -> WorkingFit:
+    """The links' degrees are capped below that of any that swings."""
+    problem, widths = flexible.problem, flexible.layout.widths(flexible.support)
+    x, members = flexible.x.values, flexible.structure.members
+    while True:
+        how = options.native(len(problem.y), flexible.degree)
+        native = core.refine(
+            problem.native(), x, flexible.theta, how, widths, members, flexible.gaps
+        )
+        links = [own.link for own in native.terms if _swings(own)]
+        # The cap binds every link, so it stops at a cubic.
+        wild = [own for own in links if len(own.coefs) - 1 > _CUBIC]
+        if not (wild and options.chosen):
+            return replace(flexible, native=native)
+        highest = min(options.highest, *(len(own.coefs) - 2 for own in wild))
+        splines = options.splines and not any(len(own.knots) for own in wild)
+        options = replace(options, highest=highest, splines=splines)
+
+
 def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, float | None]:
     """Refits to full precision. Also returns the p-value of linearity.
 
     A curve is chosen only if it beats the line by that test, and the rows determine it. On a few
     distinct rows, as with indicators, any index has a curve that fits as well as the line.
     """
-    if members := flexible.structure.members:
-        problem, widths = flexible.problem, flexible.layout.widths(flexible.support)
-        how = options.native(len(problem.y), flexible.degree)
-        native = core.refine(
-            problem.native(), flexible.x.values, flexible.theta, how, widths, members, flexible.gaps
-        )
-        return replace(flexible, native=native), None
+    if flexible.structure.members:
+        return _final_indices(flexible, options), None
 
     line, pvalue = line_against(flexible)
     if pvalue is None or (options.lowest == 1 and pvalue >= _LINEARITY_LEVEL):
