@@ -276,3 +276,12 @@ def test_an_average_effect_is_less_sure_for_what_gaps_hide():
     order = rng.permutation(4000)
     model = SingleIndexRegressor(include=[0]).fit(x[order, None], y[order])
     assert model.marginal_stderr_[0] == pytest.approx(2 / np.sqrt(2800), rel=0.1)
+
+
+def test_a_round_value_that_the_fit_took_as_data_is_data_in_predictions():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.lognormal(7.5, 1.2, 3000).round(), rng.normal(size=3000)])
+    X[:4, 0] = 80_000, 90_000, 100_000, 150_000
+    y = X[:, 0] / 5000 + X[:, 1] + rng.normal(size=3000)
+    model = from_json(SingleIndexRegressor().fit(X, y).to_json())
+    assert model.predict(X[2:3]) == pytest.approx(model.predict(X[2:3] + np.eye(1, 2)), abs=0.01)

@@ -20,7 +20,7 @@ from .inference import infer
 from .levels import level_effects
 from .model import FittedModel, norm
 from .residuals import describe_misses
-from .rows import Gaps, Rows
+from .rows import Gaps, Rows, like_codes
 
 # Below this correlation between index and fitted values, as for an even link, it sets no sign.
 _TELLING_CORRELATION = 0.3
@@ -177,12 +177,16 @@ def _assemble(
         eta = (
             np.clip(problem.y_center + problem.y_scale * eta, *bounds) - problem.y_center
         ) / problem.y_scale
+    scales, controls = core.standardize(x, sample.weights)[2], problem.controls
+    measured = like_codes(raw, centers, scales)
+    measured += like_codes(sample.control_values, controls.centers, controls.scales)
+    codes = sample.matrix.codes.on_columns(sample.layout.owners(support))
     model = FittedModel(
         n_features=sample.layout.columns,
         n_samples=len(x),
         support=support,
         centers=centers,
-        scales=core.standardize(x, sample.weights)[2],
+        scales=scales,
         effects=np.zeros(len(support)),
         indices=_raised(indices, problem.y_center),
         loss=problem.loss.name,
@@ -196,7 +200,7 @@ def _assemble(
         residuals=None,
         inference=None,
         categories=sample.layout.categories,
-        codes=sample.matrix.codes.on_columns(sample.layout.owners(support)),
+        codes=replace(codes, measured=tuple(measured)),
         gaps=None if by_mean else _gap_model(sample, support, filled),
         levels=levels,
         limits=_limits(curve, raw) if curve.shrunken and not options.plain_line else None,

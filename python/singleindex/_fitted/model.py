@@ -238,7 +238,8 @@ class FittedModel(Value):
         if self.control_scales is not None and self.codes.searches:
             size = controls.shape[1]
             own = self.control_centers[:size], self.control_scales[:size]
-            controls = without_codes(controls, Codes(searches=True), *own, indicators[:0])
+            codes = Codes(searches=True, measured=self.codes.measured)
+            controls = without_codes(controls, codes, *own, indicators[:0])
         x = x if self.limits is None else x.clip(*self.limits)
         cells, centers = np.hstack([x, controls]), np.append(self.centers, self.control_centers)
         lacking, index_variance = np.isnan(cells), None

@@ -56,6 +56,12 @@ class LevelEffects(Value):
     variances: Floats
 
 
+def like_codes(x: Floats, centers: Floats, scales: Floats) -> list[float]:
+    """The far values that are customary codes. Small counts can well be nines."""
+    far = np.unique(x[np.abs(x - centers) > _FAR * scales]).tolist()
+    return [value for value in far if not -1 <= value <= 100 and core.is_customary_code(value)]
+
+
 def without_codes(
     x: Floats, codes: Codes, centers: Floats, scales: Floats, levels: Integers
 ) -> Floats:
@@ -71,7 +77,5 @@ def without_codes(
     for j, code in zip(codes.columns, codes.values, strict=True):
         if abs(distance := code - centers[j]) > _FAR * scales[j]:
             x[far[:, j] & ((x[:, j] - centers[j]) / distance > 0.5), j] = np.nan
-    # Small counts can well be nines.
-    far &= (x < -1) | (x > 100)
-    found = [value for value in np.unique(x[far]) if core.is_customary_code(value)]
+    found = [value for value in like_codes(x, centers, scales) if value not in codes.measured]
     return np.where(far & np.isin(x, found), np.nan, x) if found else x

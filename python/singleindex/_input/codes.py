@@ -19,6 +19,7 @@ class Codes:
     # Each of these values is a code in the column beside it. The columns ascend.
     columns: Integers = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     values: Floats = field(default_factory=lambda: np.empty(0))
+    measured: tuple[float, ...] = ()  # Far values that look like codes, which the fit took as data.
 
     @staticmethod
     def read(missing_values: MissingValues) -> "Codes":

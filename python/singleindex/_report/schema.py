@@ -96,6 +96,7 @@ _CODES = Record(
     labels=Items(_TEXT),
     columns=_INTEGERS,
     values=_NUMBERS,
+    measured=Optional(Items(_NUMBER)),
 )
 _CONTROLS = Record(
     Controls,
