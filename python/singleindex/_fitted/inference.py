@@ -116,11 +116,11 @@ def _index_stderr(
 def _hidden_errors(effects: Effects, fit: WorkingFit, doubt: float) -> Floats:
     """A root of the effects' covariance from levels with few rows, and from filled gaps."""
     root = doubt * effects.averages[None]
-    if not len(effects.unseen) or fit.gaps is None:
+    if fit.gaps is None or not len(unseen := effects.unseen):
         return root
     # Fills lack this variance, and it comes in a second time as they are fitted to other rows.
     seen = 1 - fit.gaps.mean(axis=0).max()
-    return np.vstack([root, np.sqrt(1 + 1 / seen) * triangular_root(effects.unseen)])
+    return np.vstack([root, np.sqrt(1 + 1 / seen) * triangular_root(unseen)])
 
 
 def infer(
