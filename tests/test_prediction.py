@@ -173,8 +173,8 @@ def test_repeating_the_same_folds_adds_no_evidence():
 def test_a_blended_fit_is_the_average_of_its_two_lines():
     for seed in range(10):
         rng = np.random.default_rng(seed)
-        X = rng.normal(size=(160, 120)) * 3 + 5
-        y = X.sum(axis=1) / 8 + X[:, 0] / 2 + 3 * rng.normal(size=160)
+        X = rng.normal(size=(300, 250)) * 3 + 5
+        y = X.sum(axis=1) / 8 + 1.5 * X[:, 0] + 4 * rng.normal(size=300)
         model = SingleIndexRegressorCV(degree=1).fit(X, y)
         if model.path_.blended:
             break

@@ -254,17 +254,17 @@ class PenalizedIndex:
         order = sorted(
             range(len(found)), key=lambda k: (found[k].degree, float(found[k].risks.min()))
         )
-        finalists = np.column_stack(
-            [found[k].best for k in order] + ([] if sparse is None else [sparse])
-        )
-        # Where both kinds of line do about as well, their average beats the luckier one.
-        blended = found[order[0]].ridge and not only_ridge and degrees[0] == 1
-        if blended:
-            both = np.column_stack([(found[0].best + finalists[:, 0]) / 2, finalists[:, 0]])
-            blended = bool(held_out.risks(both).argmin() == 0)
-            finalists[:, 0] = both[:, 0 if blended else 1]
-        winner = held_out.winner(finalists)
-        chosen = order[winner] if winner < len(order) else None
+        finalists: list[tuple[int | None, bool, Floats]] = [
+            (k, False, found[k].best) for k in order
+        ]
+        # A few large effects among many small ones suit the average of the two lines.
+        line = len(degrees)
+        if len(found) > line and degrees[0] == 1:
+            finalists.append((line, True, (found[0].best + found[line].best) / 2))
+        if sparse is not None:
+            finalists.append((None, False, sparse))
+        winner = held_out.winner(np.column_stack([own[-1] for own in finalists]))
+        chosen, blended, predictors = finalists[winner]
         path = PenaltyPath(
             f"Held-out {held_out.problem.family.traits.loss_name}",
             tuple(own.degree for own in found),
@@ -273,11 +273,11 @@ class PenalizedIndex:
             None if chosen is None else (chosen, int(found[chosen].risks.argmin())),
             None if sparse is None else float(held_out.risks(sparse[:, None])[0]),
             sum(own.ridge for own in found),
-            blended and winner == 0,
+            blended,
         )
         converged = all(own.converged for candidate in found for own in candidate.paths)
         entered = [[] if only_ridge else list(own.entered) for own in found[0].paths]
-        return Choice(path, finalists[:, winner], converged, entered)
+        return Choice(path, predictors, converged, entered)
 
     def fit(self, path: PenaltyPath) -> tuple[Curve, bool]:
         """The chosen candidate on all the rows, and whether it converged."""
