@@ -35,6 +35,20 @@ def _even_in_clusters(rng: Rng) -> Case:
     return Case(X, (X[:, :4].sum(1) / 2) ** 2 + noise, range(4), groups)
 
 
+def _two_populations(rng: Rng) -> Case:
+    minority = rng.random(800) < 0.2
+    X = rng.binomial(2, np.where(minority, 0.3, 0.015)[:, None], (800, 500))
+    return Case(X, rng.standard_normal(800) * np.where(minority, 2.5, 1))
+
+
+def _behind_a_proxy(rng: Rng) -> Case:
+    X = rng.standard_normal((1000, 1000))
+    X[:, 1] = 0.9 * X[:, 0] + 0.44 * X[:, 1]
+    signal = (X[:, 0] - X[:, 1]) / 0.45
+    X[:, 2] = signal + 0.4 * X[:, 2]
+    return Case(X, signal + 0.6 * rng.standard_normal(1000), [0, 1])
+
+
 DESIGNS: dict[str, Callable[..., Case]] = CASES | {
     "z², 8 variables, n = 300": partial(_simulated, base_case, "z²", 8, n=300),
     "z², 8 of 10,000, n = 1000": partial(_simulated, base_case, "z²", 8, n=1000, d=10_000),
@@ -44,11 +58,14 @@ DESIGNS: dict[str, Callable[..., Case]] = CASES | {
     "Difference of two columns correlated at 0.99": partial(_simulated, near_copies),
     "exp z, one wild cell": partial(_simulated, spoiled, "exp z", "one wild cell"),
     "Noise with five cases": partial(_noise, "log-normal", "five cases"),
+    "Noise that is larger in one of two populations": _two_populations,
+    "Two correlated columns behind a proxy for their difference": _behind_a_proxy,
 }
 
 #: Each part, with the design that it is there for.
 PARTS = [
     ("pursuit", "40 of 80 variables, n = 200"),
+    ("pursuit", "Two correlated columns behind a proxy for their difference"),
     ("bins", "cos 3z, 1 variable"),
     ("near copies", "Difference of two columns correlated at 0.99"),
     ("narrow beam", "z², 8 of 10,000, n = 1000"),
@@ -63,6 +80,7 @@ PARTS = [
     ("t test", "10 clusters, row-level signal"),
     ("variance weights", "Claims, 85% zeros"),
     ("single rows", "Pareto columns, linear"),
+    ("row sizes", "Noise that is larger in one of two populations"),
     ("mean check", "A column that only scales skewed noise"),
     ("set check", "30 clusters, a random slope of mean 0"),
 ]

@@ -200,6 +200,8 @@ def test_the_latex_table_has_the_facts_and_keeps_names_as_text(kind):
     assert re.search(r"\$N\$ & .*200", latex)
     assert re.search(rf"\$R\^2\$ & .*{model.score(X, y):.3f}", latex)
     assert model.summary().notes[0][:30] in latex
+    assert " For " in model.summary().notes[0]
+    assert " For " not in latex
     assert (
         len(
             {

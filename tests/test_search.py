@@ -59,6 +59,18 @@ def test_many_strong_variables(n, d, size):
     assert count(trial) >= 7
 
 
+@pytest.mark.parametrize(("n", "d"), [(200, 20), (1000, 1000)])
+def test_correlated_columns_are_found_behind_a_proxy_for_their_difference(n, d):
+    def trial(rng):
+        X = rng.normal(size=(n, d))
+        X[:, 1] = 0.9 * X[:, 0] + 0.44 * X[:, 1]
+        signal = (X[:, 0] - X[:, 1]) / 0.45
+        X[:, 2] = signal + 0.4 * X[:, 2]
+        return finds(X, signal + 0.6 * rng.normal(size=n), [1, -1])
+
+    assert count(trial, 20) >= 17
+
+
 def test_the_search_says_why_it_stopped():
     X, y, _ = make_single_index(200, 50, 3)
     assert SingleIndexRegressor().fit(X, y).path_.stop_reason == "decisive"

@@ -87,29 +87,45 @@ Index discoveries(const std::vector<Candidate>& leaders, double deviation, Index
   return count;
 }
 
+// The columns that say most beside the selection, and those that say most alone. A proxy in the
+// selection can hide the second kind.
+Indices shortlisted(const Workspace& search) {
+  const Indices support = search.selected.support();
+  Indices listed;
+  for (const State* state : {&search.selected, &search.root}) {
+    for (const Index column : search.stepwise.shortlist(*state)) {
+      if (!contains(support, column) && !search.source.options().levels.count(column))
+        listed.push_back(column);
+    }
+  }
+  return sorted(std::move(listed));
+}
+
 class Pursuit final : public Proposer {
  public:
   std::string name() const override { return "pursuit"; }
 
-  // Whether several columns of the shortlist, fitted together, each explain more of the residual
-  // than chance would let half as many do.
+  // Whether some columns of the shortlists, fitted together, earn their penalties; or several each
+  // explain more of the residual than chance would let half as many do.
   bool needed(const Workspace& search) const override {
     const Model& model = search.selected.model;
     Indices columns = search.selected.support();
     const Index fixed = search.problem().controls.cols() + 1 + search.selected.width();
-    Indices listed = search.stepwise.shortlist(search.selected);
-    const auto is_category = [&](Index column) {
-      return search.source.options().levels.count(column);
-    };
-    listed.erase(std::remove_if(listed.begin(), listed.end(), is_category), listed.end());
-    if (length(listed) < tuning::kLeaders) return false;
+    const Indices listed = shortlisted(search);
     columns.insert(columns.end(), listed.begin(), listed.end());
     const WorkingProblem working(search.problem(), model.eta);
     Elimination fit(linear_design(search, working, columns, working.residual), fixed);
-    while (fit.removable() > tuning::kLeaders) fit.remove_weakest();
-    const double score = fit.remove_weakest() / search.problem().family->dispersion(model.deviance);
+    const double dispersion = search.problem().family->dispersion(model.deviance);
     const Index others = search.source.cols() - model.last().size();
-    return tuning::kDoubt * others * std::erfc(std::sqrt(score / 2)) < tuning::kLeaders;
+    double surplus = 0;  // The most that any last few columns gain over their penalties.
+    while (fit.removable() > 0) {
+      const bool several = fit.removable() == tuning::kLeaders;
+      const double score = fit.remove_weakest() / dispersion;
+      if (several && tuning::kDoubt * others * std::erfc(std::sqrt(score / 2)) < tuning::kLeaders)
+        return true;
+      surplus = std::max(surplus, 0.0) + score - search.options.penalty;
+    }
+    return surplus > 0;
   }
 
   std::optional<State> propose(const Workspace& search) const override {
@@ -129,6 +145,8 @@ class Pursuit final : public Proposer {
     const double findable = rows / (2 + 2 * std::log1p(1.0 * search.source.cols() / rows));
     const Index most = std::min<Index>(findable, search.options.max_features - length(staying));
     if (most < 1) return {};
+    if (const Indices listed = shortlisted(search); length(listed) <= findable)
+      columns.insert(columns.end(), listed.begin(), listed.end());
 
     const WorkingProblem working(problem, search.selected.model.eta);
     Indices best;
@@ -171,7 +189,9 @@ class Pursuit final : public Proposer {
       const bool saw_all = length(all) == search.source.cols();
       if (saw_all || misfit > std::exchange(previous, misfit) - search.options.penalty) break;
     }
-    if (best.empty()) return {};
+    const Indices selected = search.selected.support();
+    if (std::all_of(best.begin(), best.end(), [&](Index j) { return contains(selected, j); }))
+      return {};
     best.erase(best.begin(), best.begin() + included);
     search.pool.hold(best);
     return search.stepper().extend(search.root, search.pool.variables(best, Outliers::kWinsorized),

@@ -1,6 +1,7 @@
 #include "singleindex/search/rivals.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "singleindex/base/cross.hpp"
 #include "singleindex/columns/logarithm.hpp"
@@ -49,8 +50,8 @@ class HeldLinks {
   // What the variable adds to the others.
   double evidence(Index variable) const { return (whole_ - explained(others(variable))) / unit_; }
 
-  // What each column of x would add in its place, or beside it.
-  Vector gains(Index variable, const MatrixView& x, bool beside) const {
+  // What each column of x would add in its place, and beside it.
+  std::pair<Vector, Vector> gains(Index variable, const MatrixView& x) const {
     Indices holders;
     for (Index t = 0; t < length(model_.terms); ++t) {
       if (contains(model_.terms[t].columns(), variable)) holders.push_back(t);
@@ -60,19 +61,22 @@ class HeldLinks {
     for (Index k = 0; k < u.cols(); ++k)
       u.col(k) = slopes_[holders[k % each]].cwiseProduct(x.col(k / each));
     working_.weigh(u);
-    const Indices kept = others(beside ? kNobody : variable);
-    const Cholesky factor(products_(kept, kept));
-    const Matrix with_u = cross(columns_, u),
-                 inside = factor.whiten(with_u(kept, Eigen::placeholders::all));
-    const Vector scores =
-        with_u.row(length(owners_)).transpose() - cross(inside, factor.whiten(with_target(kept)));
-    Vector found(x.cols());
-    for (Index j = 0; j < x.cols(); ++j) {
-      const Matrix own = gram(u.middleCols(j * each, each));
-      const Cholesky outside(own - gram(inside.middleCols(j * each, each)), own.diagonal());
-      found[j] = outside.whiten(scores.segment(j * each, each)).squaredNorm() / unit_;
-    }
-    return found;
+    const Matrix with_u = cross(columns_, u);
+    std::vector<Matrix> own;
+    for (Index j = 0; j < x.cols(); ++j) own.push_back(gram(u.middleCols(j * each, each)));
+    const auto given = [&](const Indices& kept) {
+      const Cholesky factor(products_(kept, kept));
+      const Matrix inside = factor.whiten(with_u(kept, Eigen::placeholders::all));
+      const Vector scores =
+          with_u.row(length(owners_)).transpose() - cross(inside, factor.whiten(with_target(kept)));
+      Vector found(x.cols());
+      for (Index j = 0; j < x.cols(); ++j) {
+        const Cholesky outside(own[j] - gram(inside.middleCols(j * each, each)), own[j].diagonal());
+        found[j] = outside.whiten(scores.segment(j * each, each)).squaredNorm() / unit_;
+      }
+      return found;
+    };
+    return {given(others(variable)), given(others(kNobody))};
   }
 
  private:
@@ -147,8 +151,9 @@ std::vector<Replacements> replacements(const Source& source, const Fit& fit,
     }
     if (found.columns.empty()) continue;
     const Matrix x = read_rivals(source, found.columns, logarithm);
-    found.losses = found.evidence - linear.gains(variable, x, false).array();
-    found.gains = linear.gains(variable, x, true);
+    const auto [instead, beside] = linear.gains(variable, x);
+    found.losses = found.evidence - instead.array();
+    found.gains = beside;
     // Holding the link overstates a loss by a share of it.
     const double bar = found.losses.minCoeff() + tuning::kDoubt * kHopeless;
     if (!refits || found.losses.minCoeff() > tuning::kDoubt * kHopeless) continue;

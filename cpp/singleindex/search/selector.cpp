@@ -56,7 +56,7 @@ Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
   problem_.family = problem.family->resistant();
   problem_.tolerance = tuning::kTolerance;
   // With fewer columns, the check on the mean keeps those that move the spread under the level.
-  if (source.cols() <= tuning::kLeaders) return;
+  if (source.cols() <= tuning::kLeaders || !options.uses("row sizes")) return;
   test_.row_sizes = [&source, sizes = std::make_shared<Vector>()]() -> const Vector& {
     if (sizes->size() == 0) *sizes = row_sizes(source);
     return *sizes;

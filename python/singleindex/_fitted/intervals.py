@@ -11,9 +11,9 @@ from .model import Calibration, FittedModel, Inference
 from .residuals import residual_scale
 from .rows import Rows
 
+FOR_INFERENCE = " For inference, fit SingleIndexRegressor, or another estimator without cv."
 NO_STANDARD_ERRORS = (
-    "A penalised fit is biased on purpose and has no standard errors. For inference, fit "
-    "SingleIndexRegressor, or another estimator without cv."
+    "A penalised fit is biased on purpose and has no standard errors." + FOR_INFERENCE
 )
 _DRAWS = 4000
 _UNIFORM_GRID = 200

@@ -31,9 +31,8 @@ class Equations:
     root: Floats  # From those coordinates to the estimates.
     # For each way of pooling, each row's part in the move when its unit is left out.
     influences: Floats
-    # Each row's typical influence if the model is right: on the fit, and under the jackknife.
-    plain: Floats
-    jackknifed: Floats
+    jackknifed: Floats  # Per unit of its score, for the first way.
+    deviations: Floats  # Of the rows' scores, if the model is right.
     leverage: Floats
     axes: Floats  # The Jacobian in these coordinates,
     curvature: Floats  # under which it is orthonormal.
@@ -61,10 +60,12 @@ class Equations:
             jackknifed, lone = [part[0] for part in parts], [part[1] for part in parts[:2]]
         scale = float(np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300)))
         null = _null_directions(jacobian, curvature, root, plain)
-        influences = np.array(jackknifed) * scores[:, None]
+        influences = np.empty((len(jackknifed), *plain.shape))
+        for own, out in zip(jackknifed, influences, strict=True):
+            np.multiply(own, scores[:, None], out=out)
         if further is not None:
             influences += further @ root
-        typical = plain * deviations[:, None], jackknifed[0] * deviations[:, None]
+        typical = jackknifed[0], deviations[:, None]
         blind = np.vstack(lone)
         return Equations(root, influences, *typical, leverage, plain, curvature, scale, blind, null)
 
@@ -171,14 +172,16 @@ class Influence:
         further = self._lone()
         if self.units.cov_type != "classical":
             high = np.flatnonzero(self.leverage > _HIGH_LEVERAGE)
-            unsure = self._rows(lambda own: own.plain[high] * own.leverage[high, None])
+            unsure = self._rows(
+                lambda own: own.axes[high] * own.deviations[high] * own.leverage[high, None]
+            )
             further = np.vstack([unsure, further])
         return self._root(self._rows(lambda own: own.influences), further)
 
     def uncertainty(self, drawn: Floats, freedom: float, known_scale: bool) -> Uncertainty:
         """`drawn` is each row's influence on sample averages, and `freedom` the usual one."""
         influences, lone = self._rows(lambda own: own.influences), self._lone()
-        plain = self._rows(lambda own: own.plain)
+        plain = self._rows(lambda own: own.axes * own.deviations)
         classical = _squares(plain)
         null = sum(_squares(own.null @ map_) for own, map_ in self.parts)
         determined = sum(_squares(own.root.T @ map_) for own, map_ in self.parts)
@@ -188,7 +191,9 @@ class Influence:
             reliable &= _squares(influences[0]) >= _SEPARATED * classical
         freedoms = np.full(len(classical), freedom)
         if self.units.cov_type in ("robust", "cluster"):
-            shares = self.units.pool(plain * self._rows(lambda own: own.jackknifed))
+            shares = self.units.pool(
+                plain * self._rows(lambda own: own.jackknifed * own.deviations)
+            )
             sampling = self.units.pool(drawn) ** 2
             freedoms = _freedom(shares + sampling, classical + sampling.sum(axis=0), freedom)
         if self.units.cov_type == "classical":

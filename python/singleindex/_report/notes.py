@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
-from .._fitted.intervals import NO_STANDARD_ERRORS
+from .._fitted.intervals import FOR_INFERENCE, NO_STANDARD_ERRORS
 from .._fitted.result import Result
 from .._inference.credible import Credible
 from .._inference.findings import STAND_IN_CORRELATION
@@ -17,15 +17,26 @@ from .names import entry_names, format_cell
 _MOST_NOTES = 40
 _MOST_LISTED = 8
 _FEW_UNITS = 10
+# These sentences speak to the caller, and not to the reader of a published table.
+_ADVICE = (
+    _IF_SEPARATE := " If they are separate observations, pass cov_type='robust'.",
+    _IF_INDEPENDENT := " If they are independent, pass cov_type='robust'; if they are in "
+    "clusters, pass groups=.",
+    _FIRST_LEVEL := " If a whole category lacks them, give it a commoner first level.",
+    _OWN_CODES := " To list the codes yourself, or to have none, set missing_values.",
+    _SPLITTING := " For p-values that allow for the search, use split_pvalues().",
+    _STAND_INS := " See stand_ins_.",
+    _REGRESSOR := " MultiIndexRegressor fits several.",
+    _CLASSIFIER := " MultiIndexClassifier fits several.",
+    FOR_INFERENCE,
+)
 _DETECTED = {
     "copies": "Some rows are copies or near copies of others, so each row and its copies count as "
-    "one cluster. If they are separate observations, pass cov_type='robust'.",
+    "one cluster." + _IF_SEPARATE,
     "series": "Neighbouring rows are correlated, so selection and errors treat them as a time "
-    "series. If they are independent, pass cov_type='robust'; if they are in clusters, pass "
-    "groups=.",
+    "series." + _IF_INDEPENDENT,
     "copies in a series": "Neighbouring rows are correlated and some repeat, so they count as "
-    "a time series in which a row and its copies are one period. If they are independent, pass "
-    "cov_type='robust'; if they are in clusters, pass groups=.",
+    "a time series in which a row and its copies are one period." + _IF_INDEPENDENT,
 }
 _FAILURES = {
     "iteration_limit": "it reached its limit on iterations",
@@ -35,6 +46,10 @@ _FAILURES = {
 
 def failure(result: Result) -> str:
     return f"The fit did not converge: {_FAILURES[result.reason]}."
+
+
+def without_advice(note: str) -> str:
+    return reduce(lambda text, advice: text.replace(advice, ""), _ADVICE, note)
 
 
 def _listed(items: list[str], most: int = _MOST_LISTED) -> str:
@@ -56,7 +71,7 @@ def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     ]
     most = _MOST_NOTES if model.inference else _MOST_LISTED
     if len(notes) > most:
-        notes[most:] = [f"{len(notes) - most} more variables have such columns; see stand_ins_."]
+        notes[most:] = [f"{len(notes) - most} more variables have such columns.{_STAND_INS}"]
     return notes
 
 
@@ -84,9 +99,7 @@ def _error_notes(result: Result, names: Names) -> list[str]:
     lacking = identified & np.isnan([*inference.effects.stderr, *of_controls.stderr])
     lacking[[len(model.support) + k for k in confounders.dense_controls]] = False
     absorbed = "absorbed by the fixed effects or is " if model.levels else ""
-    advice = " If a whole category lacks them, give it a commoner first level." * any(
-        "[" in label for label in labels[lacking]
-    )
+    advice = _FIRST_LEVEL * any("[" in label for label in labels[lacking])
     kinds = {
         f"Not identified, because each is {absorbed}a combination of other terms: {{}}.": labels[
             ~identified
@@ -159,10 +172,7 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     ]
     codes += [f"{value:.10g} in a control" for value in np.unique(model.controls.codes.values)]
     if codes:
-        notes.append(
-            f"Read as codes for a missing value: {_listed(codes)}. To list the codes yourself, or "
-            "to have none, set missing_values."
-        )
+        notes.append(f"Read as codes for a missing value: {_listed(codes)}." + _OWN_CODES)
     elif result.wild_cells:
         cells = _listed([f"row {cell.row} ({label(cell.column)})" for cell in result.wild_cells])
         notes.append(f"Left out for a value far outside its column's range: {cells}.")
@@ -208,10 +218,7 @@ def _notes(result: Result, names: Names, several: bool) -> list[str]:
     if model.inference is None:
         notes.append(NO_STANDARD_ERRORS)
     elif result.data_chose_support and len(model.support):
-        notes.append(
-            "Intervals and p-values are conditional on the selected set. For p-values that allow "
-            "for the search, use split_pvalues()."
-        )
+        notes.append("Intervals and p-values are conditional on the selected set." + _SPLITTING)
     if model.inference is not None:
         if not model.straight:
             notes.append(
@@ -237,12 +244,12 @@ def _notes(result: Result, names: Names, several: bool) -> list[str]:
     )
     if findings.leftover:
         columns = _listed([label(j) for j in findings.leftover])
-        kind = "Classifier" if model.loss == "log_loss" else "Regressor"
+        advice = _CLASSIFIER if model.loss == "log_loss" else _REGRESSOR
         notes.append(
             f"The residuals may depend on {columns}, but no further index passed the entry test."
             if several
             else f"One index is not enough: the residuals still depend on {columns}."
-            + f" MultiIndex{kind} fits several." * model.traits.separable
+            + advice * model.traits.separable
         )
     if findings.background is not None:
         notes.append(

@@ -13,7 +13,7 @@ from .._types import Names
 from .estimates import Estimates, link_text
 from .latex import latex_table
 from .names import format_cell, printable
-from .notes import notes_on
+from .notes import notes_on, without_advice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,8 @@ class Summary:
 
     def to_latex(self) -> str:
         """A LaTeX table with every estimate, N, R² and the notes. It needs no package."""
-        return latex_table(self._shown(sys.maxsize), self._facts, self.notes)
+        notes = list(map(without_advice, self.notes))
+        return latex_table(self._shown(sys.maxsize), self._facts, notes)
 
     def to_frame(self) -> "pd.DataFrame":
         """The estimates as a pandas data frame, one row for each variable and control.

@@ -246,8 +246,9 @@ class PenalizedIndex:
             net = found[held_out.winner(np.column_stack([own.best for own in found]))]
             lines = self._candidates(True, degrees[:1], folds, held_out, found[0])
             found += lines
-            # A curve costs the ridge far more, so it is tried only where it has helped.
-            if lines and net.degree > degrees[0]:
+            # A curve costs the ridge far more, so it must have helped, and the line kept up.
+            level = lines and held_out.winner(np.column_stack([lines[0].best, found[0].best])) == 0
+            if level and net.degree > degrees[0]:
                 found += self._candidates(True, [net.degree], folds, held_out, net)
 
         # The better of the straightest fits comes first.

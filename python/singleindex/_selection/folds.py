@@ -7,7 +7,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from .._input import options
-from .._input.sample import Given, Sample
+from .._input.sample import Given, Sample, distinct
 from .._input.tables import as_array
 from .._native import core
 from .._types import Floats, Integers, Seed, Splits
@@ -49,7 +49,7 @@ def read_folds(cv: Splits, sample: Sample, given: Given, random_state: Seed) -> 
         splits = check_cv(cv).split(X, y, groups)
         kept = [(position[train], position[test]) for train, test in splits]
         folds = [(train[train >= 0], test[test >= 0]) for train, test in kept]
-    folds = [(np.unique(train), np.unique(test)) for train, test in folds if len(test)]
+    folds = [(distinct(train), distinct(test)) for train, test in folds if len(test)]
     if not folds or min(len(train) for train, _ in folds) < 3:
         raise ValueError("cv must give at least one split, each with 3 or more training samples.")
     return folds
