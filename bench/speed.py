@@ -57,17 +57,18 @@ def search(arguments: Namespace) -> None:
         (400, 2000, "log-normal noise", 0),
         (400, 10, "logistic(2z)", 4),
     ]
+    # The work depends on the sample, so each figure is a median over several.
     for n, d, signal, size in cases:
-        X, y, coef = _sample(rng, n, d, signal, size)
-        calls = partial(SingleIndexRegressor(n_jobs=1).fit, X, y), partial(peers.abess_on_y, X, y)
-        times, (model, theirs) = alternate(calls, 3 if d > 2000 else 21)
-        row(
-            f"{n} × {d:,}",
-            signal,
-            *_times(*times),
-            _found(model.support_, coef),
-            _found(theirs, coef),
-        )
+        figures = []
+        for _ in range(ROUNDS):
+            X, y, coef = _sample(rng, n, d, signal, size)
+            ours = partial(SingleIndexRegressor(n_jobs=1).fit, X, y)
+            calls = ours, partial(peers.abess_on_y, X, y)
+            times, (model, theirs) = alternate(calls, 1 if d > 2000 else ROUNDS)
+            figures.append([*times, *overlap(model.support_, coef)[1:], *overlap(theirs, coef)[1:]])
+        found = np.reshape(np.mean(figures, axis=0)[2:], (2, 2))
+        times = np.median(figures, axis=0)[:2]
+        row(f"{n} × {d:,}", signal, *_times(*times), *("{:.1f} + {:.1f}".format(*k) for k in found))
 
 
 def tall_and_sparse(arguments: Namespace) -> None:

@@ -59,7 +59,8 @@ def read_table(given: Namespace, file: str, labels: Sequence[str] = ()) -> pd.Da
     """
     suffix = Path(file).suffix.lower()
     if suffix in (".parquet", ".pq"):
-        table = pd.read_parquet(file)
+        # PyArrow's threads make a wide file several times slower.
+        table = pd.read_parquet(file, use_threads=False)
     elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         table = pd.read_excel(
             file,
@@ -72,10 +73,11 @@ def read_table(given: Namespace, file: str, labels: Sequence[str] = ()) -> pd.Da
         table = pd.read_stata(file)
     else:
         table = _read_text(given, file, labels)
-    table = table.rename(columns=lambda name: str(name).strip())
+    table.columns = pd.Index([str(name).strip() for name in table.columns], dtype=object)
+    table.index = pd.RangeIndex(1, len(table) + 1)
     for name in table.select_dtypes(["object", "string"]):
         table[name] = _tidied(table[name])
-    table = table.set_axis(range(1, len(table) + 1)).dropna(how="all")
+    table = table.dropna(how="all")
     # A column without a name is padding, or the row labels that R and pandas write.
     return table.loc[:, ~table.columns.str.match(r"Unnamed: \d+$")]
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._types import Flags, Integers, Table
-from .tables import Column
+from .tables import Column, as_array
 
 # A frame with more runs of numeric columns than this is copied, as slicing it would cost more.
 _MOST_RUNS = 16
@@ -53,7 +53,7 @@ class Mixed:
         plain = np.array([t.is_integer() or t.is_float() for t in frame.schema.values()], bool)
 
         def numbers(columns: slice | list[int]) -> Table:
-            return (frame if columns == slice(None) else frame[:, columns]).to_numpy()
+            return as_array((frame if columns == slice(None) else frame[:, columns]).to_native())
 
         return Mixed(plain, numbers, lambda j: frame[:, j])
 
