@@ -216,16 +216,15 @@ def speed(arguments: Namespace) -> None:
             X, y, coef = _data(rng, response, link, 1000, 20_000)
             loss = _RESPONSES[response][0]
             calls = partial(_model(loss, n_jobs=1).fit, X, y), partial(_abess, loss, X, y)
+            # abess's Cox model would take minutes for each fit.
             with threadpool_limits(1):
-                times, models = alternate(calls, 1)
-            found = ("{} + {}".format(*overlap(np.flatnonzero(m.coef_), coef)[1:]) for m in models)
-            row(
-                response,
-                link,
-                *(f"{time:.2f} s" for time in times),
-                f"{times[1] / times[0]:.0f}",
-                *found,
-            )
+                times, models = alternate(calls[: 1 if loss == "cox" else 2], 3)
+            seconds = [f"{time:.2f} s" for time in times]
+            found = ["{} + {}".format(*overlap(np.flatnonzero(m.coef_), coef)[1:]) for m in models]
+            if len(times) == 1:
+                row(response, link, *seconds, "", "", *found, "")
+            else:
+                row(response, link, *seconds, f"{times[1] / times[0]:.0f}", *found)
     print()
     heading("Rows of 20 columns", "Survival fit")
     for n in (10_000, 100_000):

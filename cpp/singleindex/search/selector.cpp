@@ -11,12 +11,13 @@ namespace {
 
 // Over columns at even steps, which no response has chosen.
 Vector row_sizes(const Source& source) {
-  constexpr Index kAtOnce = 8;  // The rows may be very many.
+  // The rows may be very many, and a fetch from another machine is slow.
+  const Index at_once = std::max<Index>(8, (1 << 20) / source.rows());
   const Index count = std::min(source.cols(), tuning::kSampledColumns);
   Vector sizes = Vector::Zero(source.rows());
   for (Index k = 0; k < count;) {
     Indices columns;
-    for (; k < count && length(columns) < kAtOnce; ++k)
+    for (; k < count && length(columns) < at_once; ++k)
       columns.push_back(k * source.cols() / count);
     Matrix x = source.gather(columns);
     for (auto values : x.colwise()) {

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._types import Flags, Integers, Table
-from .tables import Column, as_array
+from .tables import Column
 
 # A frame with more runs of numeric columns than this is copied, as slicing it would cost more.
 _MOST_RUNS = 16
@@ -53,7 +53,11 @@ class Mixed:
         plain = np.array([t.is_integer() or t.is_float() for t in frame.schema.values()], bool)
 
         def numbers(columns: slice | list[int]) -> Table:
-            return as_array((frame if columns == slice(None) else frame[:, columns]).to_native())
+            part = frame if columns == slice(None) else frame[:, columns]
+            if part.implementation.is_pyarrow() and part.columns:
+                # narwhals would store it by rows, which takes several times as long.
+                return np.array([own.to_numpy() for own in part.to_native().columns]).T
+            return part.to_numpy()
 
         return Mixed(plain, numbers, lambda j: frame[:, j])
 

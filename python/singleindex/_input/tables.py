@@ -53,7 +53,7 @@ def as_array(values: Table) -> np.ndarray:
     """What lies under a mask becomes NaN or None."""
     if (frame := as_frame(values)) is not None:
         if frame.implementation.is_pyarrow() and frame.columns:
-            return np.stack(list(map(as_array, frame.to_native().columns))).T
+            return np.column_stack(list(map(as_array, frame.to_native().columns)))
         return frame.to_numpy()
     if hasattr(getattr(values, "type", None), "index_type"):
         # PyArrow's own conversion of a dictionary turns a null into one of the labels.
