@@ -202,7 +202,7 @@ class Sample:
 
 
 def distinct(positions: Integers) -> Integers:
-    """Ascending. Counting is ten times faster than `np.unique`."""
+    """Ascending. Counting is faster than `np.unique`."""
     return np.flatnonzero(np.bincount(positions))
 
 
