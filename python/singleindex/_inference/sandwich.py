@@ -65,9 +65,19 @@ class Equations:
             np.multiply(own, scores[:, None], out=out)
         if further is not None:
             influences += further @ root
-        typical = jackknifed[0], deviations[:, None]
         blind = np.vstack(lone)
-        return Equations(root, influences, *typical, leverage, plain, curvature, scale, blind, null)
+        return Equations(
+            root,
+            influences,
+            jackknifed[0],
+            deviations[:, None],
+            leverage,
+            plain,
+            curvature,
+            scale,
+            blind,
+            null,
+        )
 
     def unit_axes(self) -> Floats:
         return self.axes * np.sqrt(self.curvature)[:, None]

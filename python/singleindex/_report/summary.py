@@ -60,7 +60,10 @@ class Summary:
         return tables
 
     def to_latex(self) -> str:
-        """A LaTeX table with every estimate, N, R² and the notes. It needs no package."""
+        """A LaTeX table with every estimate, N, R² and the notes. It needs no package.
+
+        The notes leave out their advice on which options to pass.
+        """
         notes = list(map(without_advice, self.notes))
         return latex_table(self._shown(sys.maxsize), self._facts, notes)
 
