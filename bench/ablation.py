@@ -75,6 +75,7 @@ PARTS = [
     ("winsorizing", "exp z, one wild cell"),
     ("tie correction", "Noise with five cases"),
     ("whitening", "z², in clusters that differ much"),
+    ("unwhitened test", "200 clusters, slopes only between them"),
     ("entry test", "Zero-inflated counts"),
     ("permutation test", "A dosage with six carriers"),
     ("t test", "10 clusters, row-level signal"),

@@ -95,6 +95,14 @@ def _clustered(count: int, signal: str, rng: Rng) -> Case:
     return Case(X, y + sum(X[:, j] * weight for j, weight in weights.items()), weights, groups)
 
 
+def _noisy_traits(rng: Rng) -> Case:
+    """The response follows two traits of a subject, which each visit measures with error."""
+    groups, traits = np.arange(800) // 4, rng.standard_normal((200, 200))
+    y = (0.7 * traits[:, :2].sum(1) + rng.standard_normal(200))[groups]
+    X = traits[groups] + 0.6 * rng.standard_normal((800, 200))
+    return Case(X, y + 0.3 * rng.standard_normal(800), range(2), groups)
+
+
 def _series(kind: str, weight: float, rng: Rng) -> Case:
     shocks = rng.standard_normal((250, 151))
     if kind.startswith("AR"):
@@ -142,6 +150,7 @@ CASES: dict[str, Callable[[Rng], Case]] = {
     "10 clusters, noise": partial(_clustered, 10, "none"),
     "50 clusters, skewed noise and columns": partial(_clustered, 50, "skewed"),
     "30 clusters, a random slope of mean 0": partial(_clustered, 30, "slopes"),
+    "200 clusters, slopes only between them": _noisy_traits,
     "Unrelated random walks": partial(_series, "walk", 0),
     "Unrelated walks with drift": partial(_series, "drift", 0),
     "Unrelated AR(0.5) series": partial(_series, "AR(0.5)", 0),

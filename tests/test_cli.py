@@ -2,6 +2,7 @@ import io
 import re
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -116,6 +117,16 @@ def test_the_outputs_and_predictions_from_them(table, run, tmp_path):
     assert list(found) == ["firm", "prediction", "mean_lower", "mean_upper"]
     assert_allclose(
         found["prediction"], model.predict(table.iloc[:, :5], covariates=table[["site"]])
+    )
+
+
+def test_a_closed_pipe_does_not_cost_the_files(table, run, tmp_path, monkeypatch):
+    table.to_csv("table.csv", index=False)
+    monkeypatch.setattr(sys.stdout, "write", Mock(side_effect=BrokenPipeError))
+    with pytest.raises(SystemExit):
+        run("fit table.csv Yield --control site --out results")
+    assert f"{from_json((tmp_path / 'results/model.json').read_text()).summary()}\n" == summary_of(
+        table
     )
 
 

@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from scipy import signal, special, stats
 
-from singleindex import ForwardScreen, SingleIndexClassifier, SingleIndexRegressor
+from singleindex import (
+    ForwardScreen,
+    MultiIndexRegressor,
+    SingleIndexClassifier,
+    SingleIndexRegressor,
+)
 from singleindex._native import core
 
 
@@ -126,6 +131,18 @@ def test_clusters_judge_each_column_by_its_own_score():
         return support(X, y, groups=group) == {2, 30}
 
     assert share(trial, 12) > 0.8
+
+
+@pytest.mark.parametrize("kind", [SingleIndexRegressor, MultiIndexRegressor])
+@pytest.mark.parametrize("columns", [20, 200])
+def test_a_slope_that_lies_only_between_clusters(kind, columns):
+    def trial(rng):
+        groups, traits = np.arange(800) // 4, rng.normal(size=(200, columns))
+        X = traits[groups] + 0.6 * rng.normal(size=(800, columns))
+        y = (traits[:, 0] + rng.normal(size=200))[groups] + X[:, 1] + 0.3 * rng.normal(size=800)
+        return list(kind().fit(X, y, groups=groups).support_) == [0, 1]
+
+    assert share(trial, 10) >= 0.8
 
 
 @pytest.mark.parametrize("persistence", [0.7, 1])

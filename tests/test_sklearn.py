@@ -92,3 +92,11 @@ def test_the_names_of_a_wide_basis_need_no_table_of_powers():
     features = HermiteFeatures().fit(np.ones((3, 1100)))
     assert features.get_feature_names_out()[-2] == "h1(x1098) h1(x1099)"
     assert "HermiteFeatures" in features._repr_html_()
+
+
+def test_any_two_labels_can_be_scored():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y = np.where(X[:, 0] + X[:, 1] > 0, 1.5, 0.5)
+    model, weights = SingleIndexClassifier().fit(X, y), np.arange(200) < 100
+    assert model.score(X, y) == np.mean(model.predict(X) == y) > 0.95
+    assert model.score(X, np.where(weights, model.predict(X), 2 - y), weights) == 1

@@ -171,8 +171,6 @@ void bind_fit(py::module_& module) {
       [](const Problem& problem, const MatrixView& x, const Vector& theta,
          const RefineOptions& options, const Indices& widths, const std::vector<Indices>& members,
          const std::optional<Matrix>& filled) {
-        require(!filled || (filled->rows() == x.rows() && filled->cols() == x.cols()),
-                "the gaps must match the columns");
         require(x.rows() == problem.rows(), "there must be one response for each row");
         const Variables all = variables_of(x, widths, filled.value_or(Matrix()));
         std::vector<Variables> indices(members.size());

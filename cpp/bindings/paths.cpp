@@ -32,12 +32,13 @@ void bind_paths(py::module_& module) {
       .def_readonly("converged", &PathPoint::converged);
 
   py::class_<SmoothFit>(module, "SmoothFit", py::module_local())
-      .def(py::init([](const Problem& problem, const MatrixView& x, const Indices& widths) {
+      .def(py::init([](const Problem& problem, const MatrixView& x, const Indices& widths,
+                       const Matrix& filled) {
              require(x.rows() == problem.rows(), "there must be one response for each row");
              const ReleasedGil released;
-             return SmoothFit(problem, variables_of(x, widths));
+             return SmoothFit(problem, variables_of(x, widths, filled));
            }),
-           "problem"_a, "x"_a, "widths"_a)
+           "problem"_a, "x"_a, "widths"_a, "filled"_a)
       .def("averaged", &SmoothFit::averaged, "weights"_a, WithoutGil());
 
   module.def(

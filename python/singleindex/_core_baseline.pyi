@@ -1031,6 +1031,7 @@ class SmoothFit:
         problem: Problem,
         x: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.f_contiguous"],
         widths: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+        filled: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
     ) -> None: ...
     def averaged(
         self, weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"]

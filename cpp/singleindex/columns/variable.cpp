@@ -3,6 +3,8 @@
 namespace singleindex {
 
 Variables variables_of(const MatrixView& x, Indices widths, const Matrix& filled) {
+  require(filled.rows() == 0 || (filled.rows() == x.rows() && filled.cols() == x.cols()),
+          "the gaps must match the columns");
   if (widths.empty()) widths.assign(x.cols(), 1);
   Variables all;
   Index first = 0;

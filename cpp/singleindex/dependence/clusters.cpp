@@ -20,6 +20,7 @@ class Clusters final : public Dependence {
   }
 
   bool independent() const override { return sizes_.size() == length(labels_); }
+  bool clustered() const override { return true; }
   Index units(Index) const override { return sizes_.size(); }
 
   Whitening estimate(const Vector& residual) const override {

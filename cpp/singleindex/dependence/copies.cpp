@@ -159,25 +159,30 @@ class Finder {
 
   // Whether the rows that are equal in these columns are copies.
   std::optional<Copies> judge(Indices key) const {
-    const Partition sets = subjects(key);
-    if (sets.count() == rows_ || by(key).count() < kFewestSets) return {};
+    const Partition sets = subjects(key), equal = by(key);
+    if (sets.count() == rows_ || equal.count() < kFewestSets) return {};
+    // The rows of a kind say nothing of how often subjects repeat.
+    Indices firsts;
+    for (const Index i : sets.first) {
+      if (sets.size_at(i) == equal.size_at(i)) firsts.push_back(i);
+    }
     Vector surprisal = Vector::Zero(rows_);
     for (const Index j : key) {
       for (Index i = 0; i < rows_; ++i) surprisal[i] -= logs_[counts_(i, j) - sets.size_at(i) + 1];
     }
     // Copies are no rarer among the sets with rare values, and coincidences are.
-    const double median = quantile(surprisal(sets.first), 0.5);
+    const double median = quantile(surprisal(firsts), 0.5);
     const auto is_rare = [&](Index i) { return surprisal[i] >= median; };
     double rare = 0, repeated = 0, rare_repeated = 0, later = 0, differing = 0;
     Index largest = 1;
-    for (const Index i : sets.first) {
+    for (const Index i : firsts) {
       repeated += sets.size_at(i) > 1;
       if (!is_rare(i)) continue;
       ++rare;
       rare_repeated += sets.size_at(i) > 1;
       largest = std::max(largest, sets.size_at(i));
     }
-    if (2 * rare_repeated * sets.count() < repeated * rare) return {};
+    if (2 * rare_repeated * length(firsts) < repeated * rare) return {};
     for (Index i = 0; i < rows_; ++i) {
       const Index first = sets.first[sets.labels[i]];
       if (first == i || !is_rare(i)) continue;

@@ -37,6 +37,8 @@ class Dependence {
   virtual bool independent() const { return true; }
   // Whether the covariance is given, up to its scale, so that no fit changes it.
   virtual bool known() const { return false; }
+  // Whether the units are independent without any whitening, as clusters are and stretches are not.
+  virtual bool clustered() const { return false; }
   // How many independent values the rows could give for a column.
   virtual Index units(Index rows) const { return rows; }
 

@@ -15,6 +15,7 @@ class TwoWay final : public Dependence {
       : first_(std::move(first)), second_(std::move(second)) {}
 
   bool independent() const override { return false; }
+  bool clustered() const override { return true; }
   Index units(Index rows) const override {
     return std::min(first_->units(rows), second_->units(rows));
   }

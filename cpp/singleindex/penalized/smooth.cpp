@@ -45,6 +45,14 @@ Vector with_even_steps(const Vector& z) {
   return both;
 }
 
+// An imputed value between its two is not a third.
+bool is_indicator(const Variable& variable) {
+  Eigen::ArrayXd x = variable.values->col(0);
+  const double low = x.minCoeff(), high = x.maxCoeff();
+  if (variable.gaps) x(*variable.gaps) = low;
+  return (x == low || x == high).all();
+}
+
 double variance_of(const Vector& values) {
   return (values.array() - values.mean()).square().mean();
 }
@@ -103,7 +111,7 @@ std::vector<SmoothFit::Offer> SmoothFit::curves() const {
   const auto freedom = std::min<Index>(3 + std::sqrt(problem_.rows()) / 2, kMostFreedom);
   std::vector<Offer> offers;
   for (const Part& part : parts_) {
-    if (part.term.width() > 1) continue;
+    if (part.term.width() > 1 || is_indicator(part.term.variables[0])) continue;
     offers.push_back(curve(kCurve, part.term.variables, Vector::Ones(1), freedom));
   }
   return offers;

@@ -161,7 +161,31 @@ Vector EntryTest::unpredicted(const Vector& x) const {
   return own - known.columns * known.factor.solve(cross(known.columns, twice));
 }
 
+std::vector<const EntryTest*> EntryTest::versions() const {
+  if (!options_.unwhitened_test || !problem_.dependence->clustered() ||
+      !near_.working.whitening.whitens())
+    return {this};
+  if (!unwhitened_) {
+    Problem plain = problem_;
+    plain.whitening = Whitening{};
+    // Unwhitened, a cluster's residual along x grows with its mean of x, so they do not permute.
+    TestOptions t_alone = options_;
+    t_alone.permutation_test = false;
+    unwhitened_ = std::make_unique<EntryTest>(std::move(plain), model_, t_alone);
+  }
+  return {this, unwhitened_.get()};
+}
+
 Evidence EntryTest::of(const MatrixView& x) const {
+  Evidence evidence = of_step(x);
+  if (settles(evidence.statistic, options_) || versions().back() == this) return evidence;
+  const Evidence plain = unwhitened_->of_step(x);
+  const double statistic = plain.statistic + 2 * std::log(tuning::kUnwhitenedShare);
+  if (statistic > evidence.statistic) evidence.merge({statistic, plain.sandwich});
+  return evidence;
+}
+
+Evidence EntryTest::of_step(const MatrixView& x) const {
   if (x.cols() == 1) return of(x, near_.jacobian.slope.cwiseProduct(x.col(0)), {});
   const Linearization::Extension step = near_.extension(x);
   const Vector scored = x * step.coefs;

@@ -32,6 +32,7 @@ struct TestOptions {
   bool t_test = true;
   bool permutation_test = true;
   bool variance_weights = true;
+  bool unwhitened_test = true;
   // A variable is tested by its score and by the change that a refit with it makes. This comes off
   // the second statistic. The better of two tests matters at a level of 5%, but not far below.
   double refit_handicap = 0;
@@ -63,12 +64,18 @@ double on_one_line(double value, Freedom freedom);
 //    level from a few units.
 //  - The t test takes the smaller of the classical t and the robust one (CR2, with Satterthwaite's
 //    degrees of freedom). It fails when a few units hold the evidence, as rare carriers do.
+//
+// Whitening clusters leaves mostly the differences within them. A slope may lie between them only,
+// as for a slow or noisy measurement, and the reported fit has it. So a column that fails is also
+// tested unwhitened.
 class EntryTest {
  public:
   // The model must outlive the test.
   EntryTest(Problem problem, const Model& without, const TestOptions& options);
 
   const Linearization& near() const { return near_; }
+  // This test, then its unwhitened twin if it has one.
+  std::vector<const EntryTest*> versions() const;
 
   // For a step of the index towards a column, or towards the best scoring of a category's levels.
   Evidence of(const MatrixView& x) const;
@@ -94,6 +101,7 @@ class EntryTest {
     Vector variances;  // Of slope times residual, as they predict it, with mean 1.
   };
 
+  Evidence of_step(const MatrixView& x) const;
   Matrix within(Matrix columns) const;
   Matrix whitened(Matrix columns) const;
   const Regressors& regressors() const;
@@ -107,8 +115,10 @@ class EntryTest {
   const Model& model_;
   TestOptions options_;
   Linearization near_;
-  Vector residual_;                               // Weighed, and orthogonal to the Jacobian.
-  mutable std::optional<Regressors> regressors_;  // Prepared on first use.
+  Vector residual_;  // Weighed, and orthogonal to the Jacobian.
+  // Prepared on first use.
+  mutable std::optional<Regressors> regressors_;
+  mutable std::unique_ptr<EntryTest> unwhitened_;
 };
 
 // The evidence for a model's variable, from the fit without it.

@@ -16,6 +16,21 @@ namespace {
 // Terms that are offered together.
 using Start = std::vector<Term>;
 
+// The criterion is for whitened rows. It must not drop what only the unwhitened test admits.
+SearchOptions including_unwhitened(SearchOptions options, const Fit& first) {
+  if (!first.problem.dependence->clustered()) return options;
+  const Term& term = first.model.last();
+  for (Index j = length(options.include); j < term.size(); ++j) {
+    const auto passes = [&](bool unwhitened) {
+      TestOptions test{options.penalty};
+      test.unwhitened_test = unwhitened;
+      return evidence_for(first.problem, first.model, j, test).statistic >= options.penalty;
+    };
+    if (!passes(false) && passes(true)) options.include.push_back(term.variables[j].column);
+  }
+  return options;
+}
+
 class IndicesSearch {
  public:
   IndicesSearch(const Source& source, Fit first, const SearchOptions& options, RefineOptions links,
@@ -362,7 +377,8 @@ class IndicesSearch {
 IndicesResult further_indices(const Source& source, Fit first, const SearchOptions& options,
                               const RefineOptions& links, Index count) {
   require(first.problem.rows() == source.rows(), "the fit must have the source's rows");
-  return IndicesSearch(source, std::move(first), options, links, count).run();
+  const SearchOptions own = including_unwhitened(options, first);
+  return IndicesSearch(source, std::move(first), own, links, count).run();
 }
 
 }  // namespace singleindex

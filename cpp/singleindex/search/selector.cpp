@@ -52,7 +52,7 @@ Selector::Selector(const Source& source, ColumnPool& pool, Stepwise& stepwise,
       problem_(problem),
       options_(options),
       test_{options.penalty, options.uses("t test"), options.uses("permutation test"),
-            options.uses("variance weights")},
+            options.uses("variance weights"), options.uses("unwhitened test")},
       exchangeable_(exchangeable) {
   problem_.family = problem.family->resistant();
   problem_.tolerance = tuning::kTolerance;
@@ -184,12 +184,16 @@ Index Selector::add_passing(Selection& selection, const Indices& candidates) {
   std::map<Index, double> scores;
   const auto screen = [&](const Problem& fitted, const Model& at, const EntryTest& test,
                           Outliers outliers) {
-    for (const Move& move : tangent_moves(
-             fitted, at, test.near(), pool_.variables(candidates, outliers), length(candidates))) {
-      const double left = std::max(test.near().residual.squaredNorm() - move.gain, 0.0);
-      const double score = move.gain / std::max(left / fitted.family->effective_rows(), kExactFit);
-      if (score < options_.penalty / tuning::kDoubt) break;
-      scores[move.variable.column] = std::max(scores[move.variable.column], score);
+    const Variables variables = pool_.variables(candidates, outliers);
+    for (const EntryTest* version : test.versions()) {
+      const Linearization& near = version->near();
+      for (const Move& move : tangent_moves(fitted, at, near, variables, length(candidates))) {
+        const double left = std::max(near.residual.squaredNorm() - move.gain, 0.0);
+        const double score =
+            move.gain / std::max(left / fitted.family->effective_rows(), kExactFit);
+        if (score < options_.penalty / tuning::kDoubt) break;
+        scores[move.variable.column] = std::max(scores[move.variable.column], score);
+      }
     }
   };
   screen(problem, model, on_measured, Outliers::kAsMeasured);
@@ -255,13 +259,15 @@ Selection Selector::decide(Proposal proposal, Vector theta, Index degree) {
     const Indices support = selection.robust.state.support();
     if (!scanned.insert(sorted(support)).second) return selection;
 
-    std::optional<Query> query;
+    std::vector<Query> queries;
     if (!is_narrow(source_)) {
-      const auto& [problem, model] = selection.measured;
-      query = tangent_query(model.linearize(for_testing(problem, model, test_)),
-                            Outliers::kAsMeasured, tuning::kShortlist + length(support));
+      const EntryTest test(selection.measured.problem, selection.measured.model, test_);
+      for (const EntryTest* version : test.versions()) {
+        queries.push_back(tangent_query(version->near(), Outliers::kAsMeasured,
+                                        tuning::kShortlist + length(support)));
+      }
     }
-    Indices candidates = stepwise_.shortlist(selection.robust.state, std::move(query));
+    Indices candidates = stepwise_.shortlist(selection.robust.state, std::move(queries));
     pool_.hold(candidates);
     const bool was_capped = selection.robust.capped;
     const Index before = length(added);

@@ -28,7 +28,7 @@ State Stepwise::root() const {
   return state;
 }
 
-Indices Stepwise::shortlist(const State& state, std::optional<Query> also) {
+Indices Stepwise::shortlist(const State& state, std::vector<Query> queries) {
   const Indices support = sorted(state.support());
   const bool known = visited(state);
   Indices& own = shortlists_[support];
@@ -38,8 +38,6 @@ Indices Stepwise::shortlist(const State& state, std::optional<Query> also) {
     return own = sorted(std::move(own));
   }
 
-  std::vector<Query> queries;
-  if (also) queries.push_back(std::move(*also));
   const Index extra = length(queries);
   if (!known) {
     const Linearization near = state.model.linearize(stepper_.problem());

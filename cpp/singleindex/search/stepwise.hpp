@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "singleindex/search/categories.hpp"
 #include "singleindex/search/stepper.hpp"
@@ -32,9 +31,9 @@ class Stepwise {
   // One pass gives a shortlist. Steps use it until `patience` of them in a row have not helped,
   // and only then is there another pass. A set is accepted at most once, so the search ends.
   Proposal improve(State start);
-  // The columns outside the state that lead its pass, ascending. A set is scanned only once. If
-  // `also` is given, the same pass answers it, and its leaders join the list.
-  Indices shortlist(const State& state, std::optional<Query> also = {});
+  // The columns outside the state that lead its pass, ascending. A set is scanned only once. The
+  // same pass answers any further queries, and their leaders join the list.
+  Indices shortlist(const State& state, std::vector<Query> queries = {});
   // Whether a pass has been made for this set.
   bool visited(const State& state) const { return shortlists_.count(sorted(state.support())); }
 

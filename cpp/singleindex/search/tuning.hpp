@@ -16,6 +16,8 @@ inline constexpr double kMeanCheck = 7.88;
 // Each further degree of a link gets this share of the level that the degree before it had, so
 // curves add a third to the false selections of lines.
 inline constexpr double kDegreeShare = 0.25;
+// The same for the test on clusters that are not whitened, beside the one on those that are.
+inline constexpr double kUnwhitenedShare = 0.25;
 // So many columns show which rows lie far out, as those of a small population do.
 inline constexpr Index kSampledColumns = 64;
 // Past this ratio of robust to classical variance, the criterion cannot vouch for a set.

@@ -144,13 +144,16 @@ def fit(given: Namespace) -> None:
     model.set_params(include=include or None, cov_type=given.cov_type, missing_values=codes)
     start = time.perf_counter()
     model.fit(**data)
-    print(model.summary())
-    seconds = time.perf_counter() - start
+    summary, seconds = model.summary(), time.perf_counter() - start
+    # A closed pipe must not cost the files, nor a folder that cannot be written the summary.
+    try:
+        if given.out:
+            _save(model, given.out)
+        if given.plot:
+            _draw(model, "link", given.plot)
+    finally:
+        print(summary)
     print(f"Fitted in {seconds:.2f} s with the {instruction_set} core.", file=sys.stderr)
-    if given.out:
-        _save(model, given.out)
-    if given.plot:
-        _draw(model, "link", given.plot)
 
 
 def _selected_snps(model: SingleIndexModel, genotypes: PlinkFile) -> dict[str, Table]:

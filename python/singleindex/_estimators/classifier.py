@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags
+from sklearn.utils import Tags, column_or_1d
 
 from .._input.tables import require_aligned
 from .._types import ColumnList, Floats, MissingValues, Seed, Splits, Table
@@ -46,9 +46,9 @@ class ClassifierBase(ClassifierMixin, LikelihoodModel):
     ) -> float:
         """Accuracy on these rows."""
         require_aligned(X=X, y=y, sample_weight=sample_weight)
-        return accuracy_score(
-            y, self.predict(X, covariates=covariates), sample_weight=sample_weight
-        )
+        # As they stand, labels such as 0.5 and 1.5 would be measurements to scikit-learn.
+        right = column_or_1d(y) == self.predict(X, covariates=covariates)
+        return accuracy_score(np.ones_like(right), right, sample_weight=sample_weight)
 
 
 @shared_parameters()

@@ -72,8 +72,13 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
     columns, first = np.unique(sample.layout.owners(fit.support), return_index=True)
     gaps = sample.completion.gaps[:, first].astype(np.float64)
     rivals = np.full(len(columns), gaps.any(axis=0).sum(), dtype=np.float64)
-    test, chosen = ScoreTest.of(fit, gaps[:, :0]), []
-    while rivals.any() and (pvalues := test.on(gaps).pvalues(rivals)).min() < _SHIFT_LEVEL:
+    test, chosen = ScoreTest.of(fit, gaps[:, :0]), list[int]()
+    for _ in range(int(rivals.max())):
+        pvalues = test.on(gaps).pvalues(rivals)
+        # One whose rows are all gross errors has no curvature, so no step removes its score.
+        pvalues[chosen] = 1
+        if not pvalues.min() < _SHIFT_LEVEL:
+            break
         chosen.append(int(np.argmin(pvalues)))
         test = test.given(gaps[:, chosen[-1:]])
     return columns[chosen].tolist(), gaps[:, chosen]

@@ -31,14 +31,16 @@ def index_text(model: FittedModel, k: int, names: Names, longest: int) -> str:
         entry_names(model, index, names),
         model.layout.owners(model.support[index.positions]),
     )
+    negated = {own.entry for own in index.logged if own.logarithm.sign < 0}
     shown: dict[int, str] = {}
     for entry in np.argsort(-sizes, kind="stable")[:longest].tolist():
         column = int(owners[entry])
-        sign = "- " if index.coef[entry] < 0 and column not in model.layout.wide else "+ "
-        shown.setdefault(
-            column,
-            sign + (column_name(names, column) if column in model.layout.wide else entries[entry]),
-        )
+        text, negative = entries[entry], index.coef[entry] < 0
+        if column in model.layout.wide:
+            text, negative = column_name(names, column), False
+        elif entry in negated:
+            text, negative = text.removeprefix("-"), not negative
+        shown.setdefault(column, ("- " if negative else "+ ") + text)
     return shortened(printable(" ".join(shown.values()).removeprefix("+ ")), longest)
 
 

@@ -59,14 +59,16 @@ def _listed(items: list[str], most: int = _MOST_LISTED) -> str:
 def _stand_in_notes(result: Result, label: Callable[[int], str]) -> list[str]:
     """For the strongest variables first. A shrunken fit may have hundreds."""
     model, others = result.model, defaultdict(list)
+    selected = set(model.variables)
     for found in result.findings.stand_ins:
-        others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
+        # A pair of selected columns is named once.
+        if found.column not in selected or found.column > found.selected:
+            others[found.selected].append(f"{label(found.column)} ({found.correlation:.2f})")
     terms = model.support[np.concatenate([own.positions for own in model.indices])]
+    strongest = terms[np.argsort(-np.abs(model.std_coef), kind="stable")]
     notes = [
         f"Correlated above {STAND_IN_CORRELATION} with {label(column)}: {_listed(others[column])}."
-        for column in model.layout.variables(
-            terms[np.argsort(-np.abs(model.std_coef), kind="stable")]
-        )
+        for column in model.layout.variables(strongest)
         if column in others
     ]
     most = _MOST_NOTES if model.inference else _MOST_LISTED
@@ -198,7 +200,7 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
         shifts = zip(columns, model.control_coefs[model.control_count :], strict=True)
         listed = _listed([f"{label(j)} ({shift:+.3g})" for j, shift in shifts])
         notes.append(
-            f"Rows that lack these variables differ, and have a term of their own: {listed}."
+            f"Being missing predicts the response, so it has a coefficient of its own: {listed}."
         )
     if gaps.left_out:
         notes.append(f"Left out for a missing value in a control: {_count(gaps.left_out, 'row')}.")

@@ -131,17 +131,15 @@ def _draw_rows(ax: "Axes", x: Floats, y: Floats, in_view: Flags, curve: Floats) 
 def _link_labels(panel: Panel, own_units: bool) -> tuple[str, str]:
     model, several = panel.model, len(panel.model.indices) > 1
     text = index_text(model, panel.k, panel.names, 36 if several else 60)
-    if not several:
+    if own_units:
+        text = _short(printable(entry_names(model, model.indices[panel.k], panel.names)[0]))
+    elif not several:
         text = f"Index: {text}" if text else "Index (no variable selected)"
     others = (
-        "the other terms"
-        if several
-        else "the controls" * bool(len(model.control_coefs) or model.levels)
+        "the other terms" if several else "the controls" * bool(model.control_count or model.levels)
     )
     response = panel.response + " per unit of exposure" * model.per_exposure
-    return text.removeprefix("- " * own_units), response + f",\nadjusted for {others}" * bool(
-        others
-    )
+    return text, response + f",\nadjusted for {others}" * bool(others)
 
 
 def plot_links(all_panels: list[Panel], alpha: float, uniform: bool, given: Any) -> Any:
@@ -200,10 +198,13 @@ def plot_coefs(all_panels: list[Panel], alpha: float, given: Any) -> Any:
             xlabel += f",\nwith {100 * (1 - alpha):g}% interval"
         ax.plot(estimates[order], positions, "o", color="C0", markersize=4)
         ax.axvline(0, color="0.6", linewidth=0.8)
-        labels = entry_names(model, index, panel.names)
+        # An effect is the column's own, even if the index takes its logarithm.
+        columns = model.layout.names(panel.names, model.support[index.positions])
+        labels = columns if single else entry_names(model, index, panel.names)
         ax.set_yticks(positions, [_short(printable(labels[j])) for j in order], parse_math=False)
         ax.set_xlabel(xlabel, parse_math=False)
         ax.set_ylim(-0.7, max(len(order), 1) - 0.3)
+        ax.locator_params(axis="x", nbins=4)
         ax.grid(axis="y", color="0.92")
         if len(order) != len(estimates):
             ax.set_title(

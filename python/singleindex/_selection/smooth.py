@@ -44,10 +44,11 @@ class Smooth:
     def of(sample: Sample, problem: Problem, preferred: list[int]) -> "Smooth":
         """Of a wide X it takes the first of the `preferred` columns."""
         support = sample.layout.terms(_variables(sample, preferred))
-        found = zip(support, map(Logarithm.of, sample.take(support).T), strict=True)
+        raw, widths = sample.take(support), sample.layout.widths(support)
+        found = zip(support, map(Logarithm.of, raw.T), strict=True)
         logs = {term: log for term, log in found if log}
         x = scaled_columns(sample, support, logs)
-        native = core.SmoothFit(problem.native(), x.values, sample.layout.widths(support))
+        native = core.SmoothFit(problem.native(), x.values, widths, np.isnan(raw))
         first = native.averaged(np.eye(len(STAGES))[0])
         return Smooth(
             native, WorkingFit.of(sample, problem, support, x, first, Structure((), logs))
