@@ -15,11 +15,11 @@ from .._fitted.build import (
     predicting_model,
     with_held_ends,
 )
+from .._fitted.completion import completed
 from .._fitted.residuals import describe_misses
 from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted, find_confounders
 from .._inference.findings import Findings, examine, stand_ins
-from .._inference.gaps import completed
 from .._input.sample import Sample
 from .._native import core
 from .._selection.cross_validation import HeldOut, PenalizedIndex
@@ -54,8 +54,8 @@ def _search(
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
     source, selection = _search(sample, runner, settings)
     confounders = find_confounders(sample, source, runner, selection.fit)
-    whole, flexible = completed(sample, selection.fit, confounders.columns)
     options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
+    whole, flexible = completed(sample, selection.fit, options, confounders.columns)
     tested, linearity = final_fit(flexible, options)
     fit, influence = adjusted(whole, tested, confounders.columns)
     model = model_with_inference(whole, fit.problem, fit, influence, options, tested)
@@ -73,8 +73,8 @@ def searched_curve(
     sample: Sample, runner: Runner, settings: SearchSettings
 ) -> tuple[Sample, Problem, Curve]:
     """Only what predictions need. The sample comes back with its gaps filled."""
-    sample, flexible = completed(sample, _search(sample, runner, settings)[1].fit)
     options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
+    sample, flexible = completed(sample, _search(sample, runner, settings)[1].fit, options)
     fit = final_fit(flexible, options)[0]
     return sample, fit.problem, fitted_curve(sample, fit.problem, fit, options)
 

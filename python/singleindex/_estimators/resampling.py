@@ -15,12 +15,12 @@ from sklearn.utils import check_random_state
 from .._columns.shared import on_shared_passes
 from .._columns.source import Runner
 from .._fitted.build import model_with_inference
+from .._fitted.completion import completed
 from .._fitted.contrasts import estimates
 from .._fitted.model import FittedModel
 from .._fitted.result import Result, fitted_rows
 from .._inference.double_selection import adjusted
 from .._inference.findings import Findings, stand_ins
-from .._inference.gaps import completed
 from .._input import options
 from .._input.sample import MIN_ROWS, Given, Sample
 from .._native import core
@@ -244,6 +244,10 @@ def stability_selection(
     )
 
 
+def _link_options(held_out: Sample) -> LinkOptions:
+    return LinkOptions.of(None, len(held_out.y) - held_out.fixed_effects.rank)
+
+
 def _refitted(
     model: FittedModel, held_out: Sample, further: Sequence[int] = ()
 ) -> tuple[Sample, WorkingFit]:
@@ -264,7 +268,7 @@ def _refitted(
     theta = np.concatenate([own.coef * scales[own.positions] for own in model.indices])
     degree = max(1, *(own.degree for own in model.indices))
     fit = rough_fit(held_out, Problem.of(held_out), support, theta, degree, structure)
-    return completed(held_out, fit, further)
+    return completed(held_out, fit, _link_options(held_out), further)
 
 
 def _has_room(model: FittedModel, held_out: Sample, further: int = 0) -> bool:
@@ -296,7 +300,7 @@ def _control_pvalues(result: Result, held_out: Sample) -> Floats:
     if not _has_room(model, held_out, len(confounders.columns)):
         return np.ones(model.control_count)
     held_out, fit = _refitted(model, held_out, confounders.columns)
-    link = LinkOptions.of(None, len(held_out.y) - held_out.fixed_effects.rank)
+    link = _link_options(held_out)
     fit, influence = adjusted(held_out, final_fit(fit, link)[0], confounders.columns)
     refit = model_with_inference(held_out, fit.problem, fit, influence, link, fit)
     values, errors = estimates(refit.without_intervals(confounders.dense_controls), "control")

@@ -8,9 +8,10 @@ import numpy as np
 
 from .._columns.source import Runner
 from .._fitted.build import model_with_inference
+from .._fitted.completion import completed
 from .._fitted.result import Result, SieveTerms
 from .._inference.findings import examine
-from .._inference.gaps import completed, filled_in
+from .._inference.gaps import filled_in
 from .._inference.influence import joint_influence
 from .._input import options
 from .._input.sample import Given, Sample, read_sample
@@ -227,7 +228,9 @@ class HermiteSieveRegressor(SingleIndexRegressorBase):
         link = LinkOptions(1, highest, degree != 1 and not polynomial, polynomial_tails=polynomial)
         degrees = terms.degrees
         if self.refine:
-            whole, flexible = completed(sample, confirmed_fit(sample, problem, screen, runner))
+            whole, flexible = completed(
+                sample, confirmed_fit(sample, problem, screen, runner), link
+            )
             fit, linearity = final_fit(flexible, link)
             influence, tested, problem = joint_influence(fit), fit, fit.problem
             degrees = supported_degrees(fit, self._scaled(whole, fit.support), degrees)

@@ -67,7 +67,8 @@ def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
         return Gaps(means, scales, covariance, support[:0])
     kept = [*done.positions(support), *range(len(done.terms), len(done.means))]
     shifted = sample.layout.owners(support).searchsorted(done.shifted)
-    return Gaps(done.means[kept], done.scales[kept], done.covariance[np.ix_(kept, kept)], shifted)
+    covariance = done.covariance[np.ix_(kept, kept)]
+    return Gaps(done.means[kept], done.scales[kept], covariance, shifted, done.corrected)
 
 
 def with_held_ends(sample: Sample, problem: Problem, curve: Curve) -> Curve:

@@ -294,7 +294,8 @@ class FittedModel(Value):
 
     def over_gaps(self, function: Callable[[Floats], Floats], z: Floats, rows: Rows) -> Floats:
         """The mean of a function of the indices, over what gaps leave unknown of them."""
-        if not (self.gaps and self.traits.additive) or rows.index_variance is None:
+        averages = self.gaps and self.gaps.corrected and self.traits.additive
+        if not averages or rows.index_variance is None:
             return function(z)
         step = np.sqrt(rows.index_variance)
         return (function(z - step) + function(z + step)) / 2

@@ -36,6 +36,7 @@ class Gaps(Value):
     scales: Floats
     covariance: Floats  # In those units.
     shifted: Integers  # The terms whose gaps have a control of their own, after all the others.
+    corrected: bool = True  # Whether the fit allowed for their error, or took them as data.
 
     def fill(self, cells: Floats, coef: Floats) -> tuple[Floats, Floats]:
         """Also returns the variance that is left in the index."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._input.sample import Completion, Sample
 from .._native import core
-from .._selection.fit import WorkingFit, on_other_rows
+from .._selection.fit import LinkOptions, Structure, WorkingFit, final_fit, on_other_rows
 from .._types import Floats
 from .score_test import ScoreTest
 
@@ -37,16 +37,19 @@ def filled_in(sample: Sample, terms: list[int]) -> Sample:
 def _index_variance(fit: WorkingFit, k: int, completion: Completion) -> Floats:
     """What the fills leave unknown of index k."""
     logged, own = np.isin(fit.support, list(fit.structure.logs)), fit.positions[k]
-    ratios = np.where(logged, 1, completion.scales[: len(logged)] / fit.x.scales)
+    places = np.array(completion.positions(fit.support), dtype=np.intp)
+    ratios = np.where(logged, 1, completion.scales[places] / fit.x.scales)
     loadings = np.zeros(len(completion.scales))
-    loadings[own] = fit.indices[k].theta * ratios[own]
+    loadings[places[own]] = fit.indices[k].theta * ratios[own]
     cells = np.zeros((len(completion.gaps), len(loadings)))
     cells[:, : len(completion.terms)][completion.gaps] = np.nan
     return core.fill_gaps(cells, 0 * loadings, completion.covariance, loadings)[1]
 
 
-def _allowing_for_fills(sample: Sample, fit: WorkingFit, completion: Completion) -> Sample:
+def _allowing_for_fills(sample: Sample, fit: WorkingFit) -> Sample:
     """The error of a fill is further noise, so its row counts less. Under a curve it has a mean."""
+    completion = sample.completion
+    assert completion is not None
     at, (bias, unseen) = fit.expected, np.zeros((2, len(sample.y)))
     for k, own in enumerate(fit.indices):
         step = np.sqrt(_index_variance(fit, k, completion))
@@ -63,7 +66,13 @@ def _allowing_for_fills(sample: Sample, fit: WorkingFit, completion: Completion)
     if sample.loss.traits.additive:
         response = replace(response, y=response.y - fit.problem.y_scale * bias)
     weights = sample.weights * precisions
-    return replace(sample, response=response, weights=weights / weights.mean(), cache=None)
+    return replace(
+        sample,
+        response=response,
+        weights=weights / weights.mean(),
+        completion=replace(completion, corrected=True),
+        cache=None,
+    )
 
 
 def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
@@ -71,9 +80,12 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
     assert sample.completion is not None
     columns, first = np.unique(sample.layout.owners(fit.support), return_index=True)
     gaps = sample.completion.gaps[:, first].astype(np.float64)
-    rivals = np.full(len(columns), gaps.any(axis=0).sum(), dtype=np.float64)
-    test, chosen = ScoreTest.of(fit, gaps[:, :0]), list[int]()
-    for _ in range(int(rivals.max())):
+    rivals = int(gaps.any(axis=0).sum())
+    # A curve would bend at the imputed value to follow those rows.
+    line = core.fit_line(fit.problem.native(), fit.x.values, sample.layout.widths(fit.support))
+    test = ScoreTest.of(replace(fit, native=line, structure=Structure()), gaps[:, :0])
+    chosen: list[int] = []
+    for _ in range(rivals):
         pvalues = test.on(gaps).pvalues(rivals)
         # One whose rows are all gross errors has no curvature, so no step removes its score.
         pvalues[chosen] = 1
@@ -84,24 +96,27 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
     return columns[chosen].tolist(), gaps[:, chosen]
 
 
-def completed(
-    sample: Sample, fit: WorkingFit, further: Sequence[int] = ()
-) -> tuple[Sample, WorkingFit]:
-    """Fills the gaps of the fit's terms and of these further ones, and refits."""
+def imputed(sample: Sample, fit: WorkingFit, further: Sequence[int]) -> tuple[Sample, WorkingFit]:
+    """Fills the gaps of the fit's terms and of these further ones, and refits as if to data."""
     sample = filled_in(sample, [*fit.support, *further])
     if (completion := sample.completion) is None:
         return sample, fit
-    # The first fit is bent by the rows that it should count less.
-    filled, fit = sample, on_other_rows(fit, sample)
-    for _ in range(2):
-        sample = _allowing_for_fills(filled, fit, completion)
+    fit = on_other_rows(fit, sample)
+    if (found := _shifts(sample, fit))[0]:
+        sample = replace(
+            sample,
+            control_values=np.hstack([sample.control_values, found[1]]),
+            completion=replace(completion, shifted=tuple(found[0])),
+        )
         fit = on_other_rows(fit, sample)
-    shifted, indicators = _shifts(sample, fit)
-    if not shifted:
-        return sample, fit
-    sample = replace(
-        sample,
-        control_values=np.hstack([sample.control_values, indicators]),
-        completion=replace(completion, shifted=tuple(shifted)),
-    )
-    return sample, on_other_rows(fit, sample)
+    return sample, fit
+
+
+def corrected(filled: Sample, fit: WorkingFit, options: LinkOptions) -> tuple[Sample, WorkingFit]:
+    """For the error of imputation. Twice, as rows that should count less bend the first fit."""
+    for _ in range(2):
+        # Predictions average the reported link over a gap, and a rough one may swing between rows.
+        reported = final_fit(fit, options)[0] if fit.degree > 1 else fit
+        sample = _allowing_for_fills(filled, reported)
+        fit = on_other_rows(fit, sample)
+    return sample, fit

@@ -63,6 +63,7 @@ class Completion:
     y: Floats
     weights: Floats
     shifted: tuple[int, ...] = ()  # The columns whose gaps are the last controls.
+    corrected: bool = False  # Whether the response and the weights allow for the fills.
 
     def positions(self, terms: Sequence[int] | Integers) -> list[int]:
         return [self.terms.index(term) for term in terms]

@@ -183,7 +183,7 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
             f"{n:,} in {label(j)}" for j, n in zip(model.variables, gaps.filled, strict=False) if n
         ]
         how = (
-            "from the other variables, and their rows down-weighted"
+            "from the other variables" + ", and their rows down-weighted" * model.gaps.corrected
             if model.gaps
             else "with the column's mean"
         )

@@ -154,7 +154,14 @@ _BESIDE_INDICES = Record(
     codes=Optional(_CODES),
     gaps=Optional(
         Nullable(
-            Record(Gaps, means=_NUMBERS, scales=_NUMBERS, covariance=_MATRIX, shifted=_INTEGERS)
+            Record(
+                Gaps,
+                means=_NUMBERS,
+                scales=_NUMBERS,
+                covariance=_MATRIX,
+                shifted=_INTEGERS,
+                corrected=Optional(Scalar(bool)),
+            )
         )
     ),
     control_scales=Optional(Nullable(_NUMBERS)),
