@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold
 
 from singleindex import (
     HermiteSieveRegressor,
+    MultiIndexRegressor,
     SingleIndexClassifier,
     SingleIndexRegressor,
     SingleIndexRegressorCV,
@@ -338,3 +339,23 @@ def test_a_link_does_not_swing_between_clusters_of_the_index():
     model = SingleIndexRegressor().fit(X.iloc[train], y.iloc[train])
     assert model.score(X.iloc[test], y.iloc[test]) > 0.5
     assert np.abs(model.marginal_effects_).max() < np.ptp(y)
+
+
+@pytest.mark.parametrize("kind", [SingleIndexRegressor, MultiIndexRegressor])
+def test_a_control_that_leans_on_a_confounder_keeps_it_in_the_index(kind):
+    joined = 0
+    for rng in map(np.random.default_rng, range(10)):
+        X = rng.normal(size=(300, 20))
+        control, y = X[:, 1] + 0.02 * rng.normal(size=300), X[:, 0] + rng.normal(size=300)
+        model = kind(degree=1).fit(X, y, covariates=control[:, None])
+        model = from_json(model.to_json())
+        assert model.score(X, y, covariates=control[:, None]) > 0.3
+        if 1 in model.support_:
+            joined += 1
+            assert "predict a control, whether or not" in " ".join(model.summary().notes)
+            columns = [*model.support_, *model.result_.findings.confounders.columns]
+            design = np.c_[control, np.ones(300), X[:, columns]]
+            assert model.control_coef_[0] == pytest.approx(
+                np.linalg.lstsq(design, y, rcond=None)[0][0]
+            )
+    assert joined >= 7

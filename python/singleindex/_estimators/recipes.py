@@ -18,13 +18,13 @@ from .._fitted.build import (
 from .._fitted.completion import completed
 from .._fitted.residuals import describe_misses
 from .._fitted.result import Result, fitted_rows
-from .._inference.double_selection import adjusted, find_confounders
+from .._inference.double_selection import adjusted, find_confounders, spoils_predictions
 from .._inference.findings import Findings, examine, stand_ins
 from .._input.sample import Sample
 from .._native import core
 from .._selection.cross_validation import HeldOut, PenalizedIndex
 from .._selection.curve import Curve
-from .._selection.fit import LinkOptions, final_fit, on_other_rows
+from .._selection.fit import LinkOptions, final_fit, on_other_rows, with_variables
 from .._selection.folds import Folds
 from .._selection.indices import select_indices
 from .._selection.penalized import Penalty, PenaltyPath
@@ -53,17 +53,27 @@ def _search(
 
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
     source, selection = _search(sample, runner, settings)
-    confounders = find_confounders(sample, source, runner, selection.fit)
     options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
-    whole, flexible = completed(sample, selection.fit, options, confounders.columns)
-    tested, linearity = final_fit(flexible, options)
-    fit, influence = adjusted(whole, tested, confounders.columns)
+    data_chose = len(sample.include) + len(sample.excluded) < sample.layout.columns
+    selected, most, joined = selection.fit, settings.most_features(sample), list[int]()
+    while True:
+        confounders = find_confounders(sample, source, runner, selected)
+        whole, flexible = completed(sample, selected, options, confounders.columns)
+        tested, linearity = final_fit(flexible, options)
+        fit, influence = adjusted(whole, tested, confounders.columns)
+        more = sample.layout.variables(confounders.columns)
+        fits = len(sample.layout.variables(selected.support)) + len(more) <= most
+        if not (fits and spoils_predictions(tested, fit)):
+            break
+        selected, joined = with_variables(selected, sample, more), joined + more
+        sample = replace(sample, include=sample.include + more)
     model = model_with_inference(whole, fit.problem, fit, influence, options, tested)
     findings = examine(sample, source, flexible, selection.runners_up)
+    confounders = replace(confounders, in_index=tuple(joined))
     return Result(
         model.without_intervals(confounders.dense_controls),
         replace(findings, linearity_pvalue=linearity, confounders=confounders),
-        data_chose_support=len(sample.include) + len(sample.excluded) < sample.layout.columns,
+        data_chose_support=data_chose,
         search_path=selection.path,
         stop_reason=fit.native.stop.name,
     )

@@ -42,9 +42,7 @@ def _explained(problem: Problem, eta: Floats) -> float:
         sets = core.RiskSets(problem.response.measured, problem.y, problem.weights)
         return float(np.nan_to_num(sets.concordance(eta), nan=0.5))
     alone = core.Problem(problem.family, np.empty((len(eta), 0)), core.independent_rows())
-    left, whole = (
-        problem.weights @ problem.family.loss(at) for at in (eta, core.constant_predictor(alone))
-    )
+    left, whole = map(problem.total_loss, (eta, core.constant_predictor(alone)))
     return float(1 - left / whole) if whole > 0 else 0.0
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from .._inference.gaps import corrected, imputed
 from .._input.sample import Sample
 from .._selection.fit import LinkOptions, WorkingFit, final_fit
@@ -11,14 +9,13 @@ from .._selection.problem import Problem
 from .build import fitted_curve, predicting_model
 
 
-def _misfit(given: Sample, sample: Sample, flexible: WorkingFit, options: LinkOptions) -> float:
-    """Of the predictions for the rows as they were given, in units of chi-squared."""
+def _loss(given: Sample, sample: Sample, flexible: WorkingFit, options: LinkOptions) -> float:
+    """Of the fitted model's predictions, for the rows as they were given."""
     fit, problem = final_fit(flexible, options)[0], Problem.of(given)
     curve = fitted_curve(sample, fit.problem, fit, options)
     model = predicting_model(sample, fit.problem, curve, options)
     rows = model.rows(given.take(model.support), given.control_values, given.levels)
-    losses = problem.family.loss((model.predictor(rows) - problem.y_center) / problem.y_scale)
-    return len(losses) * float(np.log(given.weights @ losses + 1e-300))
+    return problem.total_loss((model.predictor(rows) - problem.y_center) / problem.y_scale)
 
 
 def completed(
@@ -35,7 +32,6 @@ def completed(
     sample, fit = corrected(filled, plain, options)
     if max(plain.degree, fit.degree) <= 1 or not given.loss.traits.separable:
         return sample, fit
-    # The plain fit is tuned to these rows, so it is charged for its parameters as by BIC.
-    charge = plain.jacobian.values.shape[1] * np.log(len(given.y))
-    spoiled = _misfit(given, sample, fit, options) > _misfit(given, filled, plain, options) + charge
-    return (filled, plain) if spoiled else (sample, fit)
+    # The plain fit is tuned to these rows, so it must win clearly.
+    bar = (1 + plain.charge) * _loss(given, filled, plain, options)
+    return (filled, plain) if _loss(given, sample, fit, options) > bar else (sample, fit)

@@ -22,6 +22,7 @@ _FALSE_ENTRIES = 0.5
 class Confounders:
     columns: tuple[int, ...] = ()  # Terms: a category's levels count one by one.
     dense_controls: tuple[int, ...] = ()  # Positions among the control terms.
+    in_index: tuple[int, ...] = ()  # Columns that predictions could not do without.
 
 
 def find_confounders(
@@ -64,3 +65,12 @@ def adjusted(
     count, size = len(own.scales), long.linear_terms.shape[1] + len(fit.theta)
     short = replace(fit, native=fit.native.with_control_coefs(long.native.control_coefs[:count]))
     return short, given_controls(short, joint_influence(long) @ np.eye(size, count))
+
+
+def spoils_predictions(tested: WorkingFit, short: WorkingFit) -> bool:
+    """Whether the adjusted coefficients lean on the confounders, which `short` leaves out."""
+    problem = tested.problem
+    if short is tested or not problem.loss.traits.separable:
+        return False
+    lost = problem.total_loss(short.native.eta) - problem.total_loss(tested.native.eta)
+    return lost > tested.charge * problem.total_loss(core.constant_predictor(problem.native()))

@@ -223,6 +223,7 @@ def _freedom(shares: Floats, classical: Floats, usual: float) -> Floats:
     That variance has Satterthwaite's degrees of freedom and is too large by a known factor. The
     answer is the t distribution with the 95% critical value that these two imply.
     """
+    shares = shares.clip(min=0)  # Rounding, where one cluster decides an estimate.
     total = shares.sum(axis=0) + 1e-300
     effective = np.maximum(1 / (_squares(shares / total) + 1e-300) - 1, 1)
     critical = special.stdtrit(effective, 0.975) * np.sqrt(np.minimum(classical / total, 1))

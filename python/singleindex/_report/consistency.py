@@ -185,6 +185,7 @@ def check_consistent(result: Result) -> None:
     _check_credible(result)
     columns = [*model.controls.columns, *findings.leftover, *result.absorbed]
     columns += [code.first for code in result.gaps.codes]
+    columns += findings.confounders.in_index
     require(
         len(result.gaps.filled) in (0, len(model.variables)), "the gaps' counts differ in length"
     )

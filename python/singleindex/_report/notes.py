@@ -114,6 +114,8 @@ def _error_notes(result: Result, names: Names) -> list[str]:
         ],
         "The controls' coefficients are also adjusted for columns that predict a control (double "
         "selection): {}.": model.layout.names(names, confounders.columns),
+        "In the index because they predict a control, whether or not they predict the response: "
+        "{}.": [column_name(names, j) for j in confounders.in_index],
     }
     notes = [note.format(_listed(list(items))) for note, items in kinds.items() if len(items)]
     if (

@@ -196,7 +196,12 @@ _FINDINGS = Record(
     leftover=Items(_INTEGER),
     single_index_pvalue=Nullable(_NUMBER),
     linearity_pvalue=Nullable(_NUMBER),
-    confounders=Record(Confounders, columns=Items(_INTEGER), dense_controls=Items(_INTEGER)),
+    confounders=Record(
+        Confounders,
+        columns=Items(_INTEGER),
+        dense_controls=Items(_INTEGER),
+        in_index=Optional(Items(_INTEGER)),
+    ),
     credible=Optional(
         Nullable(
             Record(

@@ -198,6 +198,12 @@ class WorkingFit:
         return self.jacobian.values.shape[1] + self.problem.fixed_effects.rank
 
     @property
+    def charge(self) -> float:
+        """BIC's, for all the parameters, as a share of the loss."""
+        rows, parameters = self.jacobian.values.shape
+        return float(parameters * np.log(rows) / rows)
+
+    @property
     def deficiency(self) -> int:
         """How many parameters the rows do not determine."""
         root = core.inverse_root(self.within(self.jacobian.values), self.problem.weights)
@@ -244,6 +250,17 @@ def on_other_rows(fit: WorkingFit, sample: Sample) -> WorkingFit:
     ratios = scaled_columns(sample, fit.support, fit.structure.logs).scales / fit.x.scales
     theta, degree = fit.theta * ratios[fit.entries], max(fit.degree, 1)
     return rough_fit(sample, Problem.of(sample), fit.support, theta, degree, fit.structure)
+
+
+def with_variables(fit: WorkingFit, sample: Sample, columns: list[int]) -> WorkingFit:
+    """They join the first index."""
+    terms, count = fit.layout.terms(columns), len(fit.layout.variables(fit.support))
+    members = fit.structure.members
+    if members:
+        members = ((*members[0], *range(count, count + len(columns))), *members[1:])
+    theta = np.insert(fit.theta, len(fit.positions[0]), np.full(len(terms), not fit.support))
+    support, structure = fit.support + terms, replace(fit.structure, members=members)
+    return rough_fit(sample, Problem.of(sample), support, theta, max(fit.degree, 1), structure)
 
 
 def _ascending(fit: WorkingFit) -> tuple[Scaled, Floats]:

@@ -117,6 +117,9 @@ class Problem:
         scaled = Scaled.of(y[:, None], self.weights)
         return replace(self, y=scaled.values[:, 0], loss=Loss())
 
+    def total_loss(self, eta: Floats) -> float:
+        return float(self.weights @ self.family.loss(eta))
+
     def losses(self, response: Response, weights: Floats, predictors: Floats) -> Floats:
         """Of other rows, under each column of predictors. Both are in the user's units."""
         y = (response.y - self.y_center) / self.y_scale
