@@ -355,7 +355,5 @@ def test_a_control_that_leans_on_a_confounder_keeps_it_in_the_index(kind):
             assert "predict a control, whether or not" in " ".join(model.summary().notes)
             columns = [*model.support_, *model.result_.findings.confounders.columns]
             design = np.c_[control, np.ones(300), X[:, columns]]
-            assert model.control_coef_[0] == pytest.approx(
-                np.linalg.lstsq(design, y, rcond=None)[0][0]
-            )
+            assert model.control_coef_[0] == pytest.approx(sm.OLS(y, design).fit().params[0])
     assert joined >= 7

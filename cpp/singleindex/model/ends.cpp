@@ -1,5 +1,6 @@
 #include "singleindex/model/ends.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace singleindex {
@@ -26,6 +27,19 @@ Line line_through(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y, const Eigen:
   return {own, error};
 }
 
+// Under a log link the slope compounds, so a mean may only double: past the rows, or past all y.
+constexpr double kMostGrowth = 2;
+
+// The gamma loss charges little for too large a mean, so a line can overshoot far rows vastly.
+Interval followed_range(const Family& family, const Vector& z, const Vector& eta) {
+  const Interval all{z.minCoeff(), z.maxCoeff()};
+  if (family.traits().variance_power == 0) return all;
+  const Eigen::ArrayXd excess = family.mean(eta, 0) / family.response().maxCoeff();
+  if (!(excess <= kMostGrowth).any()) return all;
+  return {(excess <= kMostGrowth).select(z.array(), all.upper).minCoeff(),
+          (excess <= kMostGrowth).select(z.array(), all.lower).maxCoeff()};
+}
+
 }  // namespace
 
 Link with_tangent_ends(Link link, const Vector& z) {
@@ -35,7 +49,7 @@ Link with_tangent_ends(Link link, const Vector& z) {
 
 Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Vector& eta,
                     double margin) {
-  const Interval seen{z.minCoeff(), z.maxCoeff()};
+  const Interval seen = followed_range(*problem.family, z, eta);
   // A line claims one slope for all rows, and a curve only for its tail.
   const Interval inner = central_range(z, link.degree() <= 1 ? 0.5 : 0.1);
   const WorkingProblem working(problem, eta);
@@ -49,19 +63,20 @@ Link with_held_ends(Link link, const Problem& problem, const Vector& z, const Ve
     double reach = 0;
     if (ratio > 1 / kAgreement && ratio < kAgreement && std::abs(own.slope) > 2 * own.error) {
       const double typical = (weights * (z.array() - inside)).sum() / weights.sum();
-      reach = kReach * std::abs(edge - inside) * std::sqrt((edge - inside) / typical);
+      reach = kReach * std::abs(edge - inside) * std::sqrt(std::abs((edge - inside) / typical));
     }
-    // Under a log link the slope compounds, so the mean may only double.
     if (problem.family->traits().variance_power > 0 && outward * slope > 0)
-      reach = std::min(reach, std::log(2.0) / std::abs(slope));
-    reach += margin;
+      reach = std::min(reach, std::log(kMostGrowth) / std::abs(slope));
+    if (!(outward * (z.array() - edge) > 0).any()) reach += margin;
     // A curve's last slope rests on a few rows. It may add at most half the curve's range.
     if (link.degree() > 1) reach = std::min(reach, range / (2 * std::abs(slope)));
     return edge + outward * std::max(reach, kEdgeMargin * seen.width());
   };
   link = with_tangent_ends(link, z);
-  link.held = {std::max(end(seen.lower, inner.lower, -1), link.held.lower),
-               std::min(end(seen.upper, inner.upper, 1), link.held.upper)};
+  link.held = {std::clamp(end(seen.lower, inner.lower, -1), link.held.lower, link.held.upper),
+               std::clamp(end(seen.upper, inner.upper, 1), link.held.lower, link.held.upper)};
+  link.joins = {std::clamp(link.joins.lower, link.held.lower, link.held.upper),
+                std::clamp(link.joins.upper, link.held.lower, link.held.upper)};
   return link;
 }
 
