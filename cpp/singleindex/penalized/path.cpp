@@ -47,7 +47,8 @@ class PathFollower {
     const bool curved = options_.degree > 1;
     const bool exact = is_exact();
     bool converged = true;
-    for (int round = 0; round < (curved ? kAlternations : kMaxReweightings); ++round) {
+    for (int round = 0, rounds = curved ? kAlternations : kMaxReweightings; round < rounds;
+         ++round) {
       converged = descend(alpha);
       // The columns are centred, so the constant stays as it is.
       if (exact && link_.degree() == 1 && problem_.controls.cols() == 0 && !problem_.absorbed)
@@ -55,7 +56,11 @@ class PathFollower {
       const Vector before = eta_;
       z_ = solver_.index();
       if (!curved) step_in_free_terms();
-      if (curved && !fit_curve(round == 0)) best_free_terms();
+      if (curved && !fit_curve(round == 0)) {
+        // An index that was solved under a curve is not on the line's scale.
+        if (!slope_.isOnes()) rounds = kAlternations + 1;
+        best_free_terms();
+      }
       if (exact) break;
       if (round == 0 && problem_.family->traits().additive) rescale();
       linearize();
