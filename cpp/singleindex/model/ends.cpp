@@ -84,18 +84,27 @@ Link cap_predictor(const Problem& problem, const Model& model) {
   Link link = model.last().link;
   if (!std::isfinite(problem.family->predictor_bound())) return link;
   constexpr Index kPoints = 2048;
-  const Vector rest = model.eta - link.evaluate(model.last().z);
+  const Eigen::ArrayXd rows = model.last().z, fitted = link.evaluate(model.last().z);
+  const Vector rest = model.eta - fitted.matrix();
   const double bound = problem.family->predictor_bound() + rest.lpNorm<Eigen::Infinity>();
-  const Interval far =
-      Interval{model.last().z.minCoeff(), model.last().z.maxCoeff()}.widened(kReach);
+  const Interval far = Interval{rows.minCoeff(), rows.maxCoeff()}.widened(kReach);
   const Vector z = Vector::LinSpaced(kPoints, std::max(link.held.lower, far.lower),
                                      std::min(link.held.upper, far.upper));
-  const Eigen::ArrayXd sizes = link.evaluate(z).cwiseAbs();
+  const Vector values = link.evaluate(z);
+  const auto is_past = [&](Index k) {
+    return std::min(values[k], values[k + 1]) > bound ||
+           std::max(values[k], values[k + 1]) < -bound;
+  };
   Index first = 0, last = kPoints - 1;
-  while (first < last && sizes[first] > bound && sizes[first + 1] > bound) ++first;
-  while (first < last && sizes[last] > bound && sizes[last - 1] > bound) --last;
+  while (first < last && is_past(first)) ++first;
+  while (first < last && is_past(last - 1)) --last;
+  // A steep link can dip to a row between two points of the grid.
+  const auto within = fitted.abs() <= bound;
+  const Interval kept{within.select(rows.min(z[first]), z[first]).minCoeff(),
+                      within.select(rows.max(z[last]), z[last]).maxCoeff()};
   // Both joins may lie on one side of the part that is left, which then is a tangent.
-  link.held = {std::min(z[first], link.joins.upper), std::max(z[last], link.joins.lower)};
+  link.held = {std::clamp(kept.lower, link.held.lower, link.joins.upper),
+               std::clamp(kept.upper, link.joins.lower, link.held.upper)};
   link.joins = {std::max(link.joins.lower, link.held.lower),
                 std::min(link.joins.upper, link.held.upper)};
   return link;

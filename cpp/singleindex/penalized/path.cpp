@@ -28,7 +28,8 @@ class PathFollower {
       : problem_(problem),
         options_(options),
         solver_(source, options.penalty, options.tolerance),
-        eta_(Model::constant(problem).eta),
+        constant_(Model::constant(problem).eta),
+        eta_(constant_),
         slope_(Vector::Ones(problem.rows())),
         z_(Vector::Zero(problem.rows())) {
     problem_.family = problem.family->scoring();
@@ -185,15 +186,17 @@ class PathFollower {
     Link& link = fit.terms.back().link;
     link = with_held_ends(link, problem_, left_out, fit.eta, 0);
     const Vector slope = link.evaluate(z_, 1);
+    const Vector curve = link.evaluate(z_), rest = fit.controls_part(problem_);
     if (!(slope.dot(problem_.weights()) > 0)) return false;
+    // Where few rows decide the index, the left-out one can be too unlike it.
+    if (problem_.deviance(curve + rest) > problem_.deviance(constant_)) return false;
 
     // The solver sees the link scaled to unit mean squared slope. Otherwise the link would undo
     // the shrinkage, and a level would mean something else at every turn.
     const double steepness = std::sqrt(slope.cwiseAbs2().dot(problem_.weights()) / problem_.rows());
-    const Vector curve = link.evaluate(z_);
     const double mean = curve.dot(problem_.weights()) / problem_.rows();
     slope_ = slope / steepness;
-    eta_ = (curve.array() - mean) / steepness + mean + fit.controls_part(problem_).array();
+    eta_ = (curve.array() - mean) / steepness + mean + rest.array();
     link_ = cap_predictor(problem_, fit);
     control_coefs_ = fit.control_coefs;
     effects_ = fit.effects;
@@ -205,6 +208,7 @@ class PathFollower {
   PenalizedSolver solver_;
   Link link_;
   Vector control_coefs_, effects_;
+  Vector constant_;  // The predictor without an index.
   // The model that the solver works on: its predictor, slope and index at the rows.
   Vector eta_, slope_, z_;
   // Its linearisation.
