@@ -343,7 +343,7 @@ def test_a_link_does_not_swing_between_clusters_of_the_index():
 
 @pytest.mark.parametrize("kind", [SingleIndexRegressor, MultiIndexRegressor])
 def test_a_control_that_leans_on_a_confounder_keeps_it_in_the_index(kind):
-    joined = 0
+    chances = []
     for rng in map(np.random.default_rng, range(10)):
         X = rng.normal(size=(300, 20))
         control, y = X[:, 1] + 0.02 * rng.normal(size=300), X[:, 0] + rng.normal(size=300)
@@ -351,12 +351,13 @@ def test_a_control_that_leans_on_a_confounder_keeps_it_in_the_index(kind):
         model = from_json(model.to_json())
         assert model.score(X, y, covariates=control[:, None]) > 0.3
         if 1 in model.support_:
-            joined += 1
+            chances.append(model.inclusion_probabilities_[1])
             assert "predict a control, whether or not" in " ".join(model.summary().notes)
             columns = [*model.support_, *model.result_.findings.confounders.columns]
             design = np.c_[control, np.ones(300), X[:, columns]]
             assert model.control_coef_[0] == pytest.approx(sm.OLS(y, design).fit().params[0])
-    assert joined >= 7
+    assert len(chances) >= 7
+    assert np.median(chances) < 0.2
 
 
 def test_the_cap_on_the_odds_spares_a_mass_of_rows_behind_a_steep_link():

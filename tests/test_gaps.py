@@ -187,6 +187,16 @@ def test_gaps_that_are_far_from_random(kind, package, item, response, columns):
     assert abs((y - model.predict(X))[lacking].sum()) <= 0.1 * y.std() * lacking.sum()
 
 
+@pytest.mark.parametrize("model", [SingleIndexRegressor(), MultiIndexRegressor(cv=5)])
+def test_a_term_for_gaps_reaches_predictions_and_the_summary(model):
+    women = rdatasets.data("wooldridge", "mroz")
+    X, y = women[["wage", "educ", "age", "kidslt6", "exper", "nwifeinc"]], women["hours"]
+    model = from_json(model.fit(X, y).to_json())
+    # Those without a wage work no hours.
+    assert abs(model.predict(X[X["wage"].isna()]).mean()) < 0.1 * y.mean()
+    assert model.result_.model.explained == pytest.approx(model.score(X, y))
+
+
 def test_a_missing_indicator_lies_between_its_values():
     X = rdatasets.data("openintro", "ncbirths").drop(columns=["rownames", "lowbirthweight"])
     y = X.pop("weight")

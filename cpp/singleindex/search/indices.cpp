@@ -118,34 +118,34 @@ class IndicesSearch {
     return model.refit(problem_, tuning::kSteps);
   }
 
-  // A link can do the same for a variable that is alone in its index.
+  // Even for a variable that is alone in its index: a link needs many rows to do the same.
   bool try_logarithms() {
     const Index before = length(logged_);
-    Indices shared;
+    Indices columns;
     for (const Term& term : model_.terms) {
-      for (const Variable& variable : term.size() > 1 ? term.variables : Variables()) {
+      for (const Variable& variable : term.variables) {
         const bool open = variable.width() == 1 && !contains(tried_logarithm_, variable.column);
-        if (open) shared.push_back(variable.column);
+        if (open) columns.push_back(variable.column);
       }
     }
-    shared = sorted(std::move(shared));
-    if (shared.empty() || !options_.uses("logarithms") || links_.highest_degree == 1) return false;
-    const Matrix raw = source_.gather(shared);
+    columns = sorted(std::move(columns));
+    if (columns.empty() || !options_.uses("logarithms") || links_.highest_degree == 1) return false;
+    const Matrix raw = source_.gather(columns);
     for (Index j = 0; j < raw.cols(); ++j) {
-      tried_logarithm_.push_back(shared[j]);
+      tried_logarithm_.push_back(columns[j]);
       const std::optional<Logarithm> logarithm = find_logarithm(raw.col(j));
       if (!logarithm) continue;
       auto values = std::make_shared<Matrix>(logarithm->evaluate(raw.col(j)));
-      find_scaling(values->col(0), source_.weights(), Outliers::kWinsorized, shared[j])
+      find_scaling(values->col(0), source_.weights(), Outliers::kWinsorized, columns[j])
           .apply(values->col(0), Outliers::kAsMeasured);
       Variables readings = model_.variables();
       for (Variable& reading : readings)
-        reading.values = reading.column == shared[j] ? values : reading.values;
+        reading.values = reading.column == columns[j] ? values : reading.values;
 
       const Model other = reread(model_, readings).refit(problem_, tuning::kSteps);
       if (other.misfit > model_.misfit - structures().parameter_penalty()) continue;
       model_ = other;
-      logged_.push_back(shared[j]);
+      logged_.push_back(columns[j]);
     }
     return length(logged_) > before;
   }

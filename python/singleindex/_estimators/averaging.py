@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .._columns.source import Runner
-from .._fitted.build import with_held_ends
+from .._fitted.build import fitted_curve, with_held_ends
 from .._fitted.result import Member, Result
+from .._inference.gaps import imputed
 from .._input.options import require_room
 from .._input.sample import Sample
 from .._selection.cross_validation import HeldOut, PenalizedIndex
 from .._selection.curve import Curve
-from .._selection.fit import LinkOptions
+from .._selection.fit import LinkOptions, WorkingFit, final_fit, on_other_rows
 from .._selection.folds import Fold, Folds
 from .._selection.penalized import Penalty
 from .._selection.problem import Problem
@@ -19,7 +20,7 @@ from .._selection.settings import SearchSettings
 from .._selection.smooth import MOST_COEFFICIENTS, STAGES, Smooth
 from .._types import Floats, Integers
 from .recipes import (
-    searched_curve,
+    search,
     searched_in_fold,
     searched_result,
     shrunken_result,
@@ -47,12 +48,22 @@ def _smooth_curves(sample: Sample, preferred: list[int], weights: Floats) -> lis
     return [with_held_ends(distinct, problem, smooth.curve(own)) for own in weights]
 
 
+def _by_means(given: Sample, fit: WorkingFit) -> tuple[Sample, WorkingFit]:
+    """One model must fill gaps alike for every member. They share the search's terms for gaps."""
+    sample, fit = imputed(given, fit, ())
+    if sample.completion is None:
+        return given, fit
+    sample = replace(sample, completion=None)
+    return sample, on_other_rows(fit, sample)
+
+
 def averaged_result(
-    sample: Sample, runner: Runner, settings: SearchSettings, penalty: Penalty, folds: Folds
+    given: Sample, runner: Runner, settings: SearchSettings, penalty: Penalty, folds: Folds
 ) -> tuple[Result, Floats]:
     """Also returns the held-out predictors."""
-    rows, layout = len(sample.y), sample.layout
+    rows, layout = len(given.y), given.layout
     require_room("The curves' terms", rows, MOST_COEFFICIENTS, "Fit without cv, or on a sample.")
+    sample, selected = _by_means(given, search(given, runner, settings)[1].fit)
     held_out, options = HeldOut.of(sample, folds), LinkOptions.of(settings.degree, rows)
     penalized = PenalizedIndex(sample.spread(), penalty, settings.degree, runner)
     choice = penalized.choose(folds, held_out)
@@ -60,7 +71,7 @@ def averaged_result(
     def in_fold(
         train: Integers, test: Integers, entered: list[int], own: Runner
     ) -> tuple[Floats, Floats]:
-        searched, variables = searched_in_fold(sample, settings, train, test, own)
+        searched, variables = searched_in_fold(given, settings, train, test, own)
         fold = Fold(sample, train, test, limited=True)
         preferred = variables + layout.variables(entered)
         # A fixed degree is a wish that these splines could not respect.
@@ -78,12 +89,13 @@ def averaged_result(
     risks = held_out.risks(np.column_stack([members[:, 1], predictors]))
     path = replace(choice.path, sparse_value=float(risks[0]))
     if risks[0] <= risks[1]:
-        result = searched_result(sample, runner, settings)
+        result = searched_result(given, runner, settings)
         path = replace(path, chosen=None, blended=False)
         return replace(result, penalty_path=path), members[:, 1]
 
     index, converged = penalized.fit(path)
-    found = searched_curve(sample, runner, settings)[2]
+    links = LinkOptions.of(settings.degree, rows - sample.fixed_effects.rank)
+    found = fitted_curve(sample, held_out.problem, final_fit(selected, links)[0], links)
     curves = [
         with_held_ends(sample, held_out.problem, index) if options.holds_ends else index,
         found,

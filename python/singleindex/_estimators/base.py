@@ -577,12 +577,15 @@ class SingleIndexModel(Fitting):
         """Draw the link with the data and a band, "pointwise" or "uniform". Returns the axes.
 
         Several indices get a panel each, for the twelve that explain most, and an array of axes.
-        Given axes, it draws as many as there are of those.
+        Titles give their shares. Given axes, it draws as many as there are of those.
         """
         return plots.plot_links(self._panels(), _level(alpha), _uniform(band), ax)
 
     def plot_coef(self, ax: Any = None, alpha: float = 0.05) -> Any:
-        """Draw the standardised coefficients with their intervals. Axes are as for `plot_link`."""
+        """Draw the standardised coefficients with their intervals. Axes are as for `plot_link`.
+
+        An index of one variable shows that variable's average effect instead.
+        """
         return plots.plot_coefs(self._panels(), _level(alpha), ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":

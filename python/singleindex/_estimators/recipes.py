@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._columns.source import Runner
 from .._fitted.build import (
+    explained_as_given,
     fitted_curve,
     model_with_inference,
     point_model,
@@ -37,13 +38,13 @@ from .._types import Floats, Integers
 _MOST_WITH_STAND_INS = 500
 
 
-def _search(
+def search(
     sample: Sample, runner: Runner, settings: SearchSettings
 ) -> tuple[core.Source, Selection]:
     distinct = sample.without_copies()
     source = runner.open(distinct, winsorize=True)
-    search = select_indices if settings.several else select
-    selection = search(distinct, Problem.of(distinct), source, settings, runner)
+    run = select_indices if settings.several else select
+    selection = run(distinct, Problem.of(distinct), source, settings, runner)
     if distinct is sample:
         return source, selection
     return runner.open(sample, winsorize=True), replace(
@@ -52,9 +53,8 @@ def _search(
 
 
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
-    source, selection = _search(sample, runner, settings)
+    source, selection = search(sample, runner, settings)
     options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
-    data_chose = len(sample.include) + len(sample.excluded) < sample.layout.columns
     selected, most, joined = selection.fit, settings.most_features(sample), list[int]()
     while True:
         confounders = find_confounders(sample, source, runner, selected)
@@ -66,36 +66,30 @@ def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) ->
         if not (fits and spoils_predictions(tested, fit)):
             break
         selected, joined = with_variables(selected, sample, more), joined + more
-        sample = replace(sample, include=sample.include + more)
     model = model_with_inference(whole, fit.problem, fit, influence, options, tested)
-    findings = examine(sample, source, flexible, selection.runners_up)
+    if whole.completion and model.traits.separable:
+        model = replace(model, explained=explained_as_given(model, sample))
+    findings = examine(sample, source, flexible, selection.runners_up, joined)
     confounders = replace(confounders, in_index=tuple(joined))
     return Result(
         model.without_intervals(confounders.dense_controls),
         replace(findings, linearity_pvalue=linearity, confounders=confounders),
-        data_chose_support=data_chose,
+        data_chose_support=len(sample.include) + len(sample.excluded) < sample.layout.columns,
         search_path=selection.path,
         stop_reason=fit.native.stop.name,
     )
-
-
-def searched_curve(
-    sample: Sample, runner: Runner, settings: SearchSettings
-) -> tuple[Sample, Problem, Curve]:
-    """Only what predictions need. The sample comes back with its gaps filled."""
-    options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
-    sample, flexible = completed(sample, _search(sample, runner, settings)[1].fit, options)
-    fit = final_fit(flexible, options)[0]
-    return sample, fit.problem, fitted_curve(sample, fit.problem, fit, options)
 
 
 def searched_in_fold(
     sample: Sample, settings: SearchSettings, train: Integers, test: Integers, runner: Runner
 ) -> tuple[Floats, list[int]]:
     """The predictors of the test rows, and the variables."""
-    part, problem, curve = searched_curve(sample.subset(train), runner, settings)
-    options = LinkOptions.of(settings.degree, len(part.y))
-    model, rest = predicting_model(part, problem, curve, options), sample.subset(test)
+    part = sample.subset(train)
+    options = LinkOptions.of(settings.degree, len(part.y) - part.fixed_effects.rank)
+    part, flexible = completed(part, search(part, runner, settings)[1].fit, options)
+    fit = final_fit(flexible, options)[0]
+    curve = fitted_curve(part, fit.problem, fit, options)
+    model, rest = predicting_model(part, fit.problem, curve, options), sample.subset(test)
     rows = model.rows(rest.take(model.support), rest.control_values, rest.levels)
     return model.predictor(rows), model.variables
 

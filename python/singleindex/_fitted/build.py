@@ -46,6 +46,14 @@ def _explained(problem: Problem, eta: Floats) -> float:
     return float(1 - left / whole) if whole > 0 else 0.0
 
 
+def explained_as_given(model: FittedModel, given: Sample) -> float:
+    """By the model's predictions, without the weights and corrections that allow for gaps."""
+    problem = Problem.of(given)
+    eta = model.predictor(model.rows(given.take(model.support), given.control_values, given.levels))
+    eta = model.mean(eta) if model.traits.additive else eta
+    return _explained(problem, (eta - problem.y_center) / problem.y_scale)
+
+
 def _bounds(y: Floats) -> tuple[float | None, float | None]:
     """A response on one side of zero has its mean there. One that tops at 1 is a share."""
     if y.min() >= 0:
@@ -55,7 +63,12 @@ def _bounds(y: Floats) -> tuple[float | None, float | None]:
 
 def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
     """Also where the fit met no gap, as new rows may have them."""
+    shifted = sample.layout.owners(support).searchsorted(sample.shifted)
     if (done := sample.completion) is None:
+        # Where a fit has taken the mean for a gap, so must its predictions.
+        if np.isnan(x).any():
+            none = np.empty(0)
+            return Gaps(none, none, none.reshape(0, 0), shifted, False) if shifted.size else None
         both = np.hstack([x, sample.control_values])
         # A wide shrunken fit has too few rows for a covariance.
         if not 1 < both.shape[1] <= min(len(x) // 2, _MOST_FILLING):
@@ -64,7 +77,6 @@ def _gap_model(sample: Sample, support: Integers, x: Floats) -> Gaps | None:
         covariance = (np.eye(len(means)) + (values.T * sample.weights) @ values) / (len(x) + 1)
         return Gaps(means, scales, covariance, support[:0])
     kept = [*done.positions(support), *range(len(done.terms), len(done.means))]
-    shifted = sample.layout.owners(support).searchsorted(done.shifted)
     covariance = done.covariance[np.ix_(kept, kept)]
     return Gaps(done.means[kept], done.scales[kept], covariance, shifted, done.corrected)
 
@@ -165,8 +177,6 @@ def _assemble(
     if curve.shrunken:
         indices.sort(key=lambda index: -index.variance)
     levels = level_effects(sample, problem, of_levels, eta)
-    # Where a fit has taken the mean for a gap, so must its predictions.
-    by_mean = filled is not raw and sample.completion is None
     bounds = (
         _bounds((sample.completion or sample).y)
         if options.chosen and problem.family.traits.additive
@@ -200,7 +210,7 @@ def _assemble(
         inference=None,
         categories=sample.layout.categories,
         codes=replace(codes, measured=tuple(measured)),
-        gaps=None if by_mean else _gap_model(sample, support, filled),
+        gaps=_gap_model(sample, support, raw),
         levels=levels,
         limits=_limits(curve, raw) if curve.shrunken and not options.plain_line else None,
         per_exposure=sample.response.offset is not None,

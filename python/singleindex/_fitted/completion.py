@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from .._inference.gaps import corrected, imputed
 from .._input.sample import Sample
 from .._selection.fit import LinkOptions, WorkingFit, final_fit
-from .._selection.problem import Problem
-from .build import fitted_curve, predicting_model
+from .build import explained_as_given, fitted_curve, predicting_model
 
 
 def _loss(given: Sample, sample: Sample, flexible: WorkingFit, options: LinkOptions) -> float:
-    """Of the fitted model's predictions, for the rows as they were given."""
-    fit, problem = final_fit(flexible, options)[0], Problem.of(given)
+    fit = final_fit(flexible, options)[0]
     curve = fitted_curve(sample, fit.problem, fit, options)
-    model = predicting_model(sample, fit.problem, curve, options)
-    rows = model.rows(given.take(model.support), given.control_values, given.levels)
-    return problem.total_loss((model.predictor(rows) - problem.y_center) / problem.y_scale)
+    return 1 - explained_as_given(predicting_model(sample, fit.problem, curve, options), given)
 
 
 def completed(

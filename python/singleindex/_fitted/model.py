@@ -157,6 +157,11 @@ class FittedModel(Value):
         return len(self.control_coefs) - (len(self.gaps.shifted) if self.gaps else 0)
 
     @property
+    def imputation(self) -> Gaps | None:
+        """Unless gaps take the mean."""
+        return self.gaps if self.gaps and self.gaps.means.size else None
+
+    @property
     def traits(self) -> core.Traits:
         return bare_family(self.loss).traits
 
@@ -224,10 +229,10 @@ class FittedModel(Value):
         deviations = np.zeros((len(self.indices), size))
         for row, own in zip(deviations, self.indices, strict=True):
             row[own.positions] = own.coef * own.scales(self.scales)
-        if self.gaps is None:
+        if not self.imputation:
             return np.isnan(cells[:, :size]) @ deviations.T**2
         slopes = deviations / np.where(self.scales > 0, self.scales, 1)
-        return np.column_stack([self.gaps.fill(cells, own)[1] for own in slopes])
+        return np.column_stack([self.imputation.fill(cells, own)[1] for own in slopes])
 
     def rows(
         self, x: Floats, controls: Floats, levels: Integers, exposure: Floats | None = None
@@ -245,8 +250,8 @@ class FittedModel(Value):
         lacking, index_variance = np.isnan(cells), None
         if lacking.any():
             index_variance = self.index_variance(cells)
-            if self.gaps:
-                cells = self.gaps.fill(cells, np.empty(0))[0]
+            if self.imputation:
+                cells = self.imputation.fill(cells, np.empty(0))[0]
             cells = np.where(np.isnan(cells), centers[: cells.shape[1]], cells)
         if self.gaps:
             cells = np.hstack([cells, lacking[:, self.gaps.shifted]])

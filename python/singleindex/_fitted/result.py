@@ -146,9 +146,8 @@ def with_survey(result: Result, sample: Sample) -> Result:
 
 
 def fitted_rows(model: FittedModel, sample: Sample) -> Rows:
-    return model.rows(
-        sample.take(model.support), sample.control_values, sample.levels, sample.response.offset
-    )
+    controls = sample.control_values[:, : model.control_count]
+    return model.rows(sample.take(model.support), controls, sample.levels, sample.response.offset)
 
 
 #: For each index, its values and the response net of everything else; NaN for survival.

@@ -30,7 +30,10 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Gaps(Value):
-    """The moments that fill gaps: of the support's terms, then of the controls."""
+    """The moments that fill gaps: of the support's terms, then of the controls.
+
+    They are empty if gaps take the mean.
+    """
 
     means: Floats
     scales: Floats

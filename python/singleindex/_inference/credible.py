@@ -60,10 +60,12 @@ def credible_sets(
     fit: WorkingFit,
     close: dict[int, list[core.Candidate]],
     runners_up: Sequence[int],
+    untested: Sequence[int],
 ) -> Credible:
     """Each rival takes its variable's place in turn, and the likelihoods are normalised.
 
-    `close` holds the rivals of each selected column that is no category.
+    `close` holds the rivals of each selected column that is no category. The `untested` ones
+    are in the fit without having passed the entry test.
     """
     variables, layout = fit.layout.variables(fit.support), fit.layout
     numbers = fit.indices[0].columns if len(fit.indices) == 1 else range(len(variables))
@@ -96,9 +98,9 @@ def credible_sets(
         # A rival with a signal of its own would be in the model either way.
         apart = 2 * np.logaddexp(0, _log_odds(np.array([0, *own.gains]), _FAINT, prior_odds))
         columns, losses = np.array([j, *own.columns]), np.array([0, *own.losses]) + apart - apart[0]
-        # It has passed the entry test, if perhaps on ranks alone.
-        evidence = max(own.evidence, _FAINT)
-        log_odds = _log_odds(evidence - losses, evidence, prior_odds)
+        # The entry test vouches for so much, if perhaps on ranks alone.
+        size = max(own.evidence, _FAINT)
+        log_odds = _log_odds((own.evidence if j in untested else size) - losses, size, prior_odds)
         sets.append(_smallest_set(j, columns, log_odds))
         add(columns, log_odds)
     if others := [j for j in runners_up if j not in variables and j not in layout.wide]:

@@ -94,7 +94,11 @@ def _can_test(fit: WorkingFit) -> bool:
 
 
 def examine(
-    sample: Sample, source: core.Source, flexible: WorkingFit, runners_up: Sequence[int] = ()
+    sample: Sample,
+    source: core.Source,
+    flexible: WorkingFit,
+    runners_up: Sequence[int] = (),
+    untested: Sequence[int] = (),
 ) -> Findings:
     """`flexible` is the fit with a link that the data chose, so that a stiff one is not blamed."""
     support = _single_columns(sample, sorted(flexible.support))
@@ -110,7 +114,7 @@ def examine(
         pvalue, leftover = test.run(source, rankings) if test else (pvalue, ())
         found = _stand_ins(sample, source, support, query.vectors, correlated)
         close = dict(zip(support, correlated.leaders, strict=True))
-    credible = credible_sets(sample, source, flexible, close, runners_up)
+    credible = credible_sets(sample, source, flexible, close, runners_up, untested)
     background = sample.dependence.background
     return Findings(
         found,

@@ -99,17 +99,15 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
 def imputed(sample: Sample, fit: WorkingFit, further: Sequence[int]) -> tuple[Sample, WorkingFit]:
     """Fills the gaps of the fit's terms and of these further ones, and refits as if to data."""
     sample = filled_in(sample, [*fit.support, *further])
-    if (completion := sample.completion) is None:
+    if sample.completion is None:
         return sample, fit
     fit = on_other_rows(fit, sample)
-    if (found := _shifts(sample, fit))[0]:
-        sample = replace(
-            sample,
-            control_values=np.hstack([sample.control_values, found[1]]),
-            completion=replace(completion, shifted=tuple(found[0])),
-        )
-        fit = on_other_rows(fit, sample)
-    return sample, fit
+    shifted, indicators = _shifts(sample, fit)
+    if not shifted:
+        return sample, fit
+    controls = np.hstack([sample.control_values, indicators])
+    sample = replace(sample, control_values=controls, shifted=tuple(shifted))
+    return sample, on_other_rows(fit, sample)
 
 
 def corrected(filled: Sample, fit: WorkingFit, options: LinkOptions) -> tuple[Sample, WorkingFit]:

@@ -62,7 +62,6 @@ class Completion:
     # As they were given, before they allowed for the fills.
     y: Floats
     weights: Floats
-    shifted: tuple[int, ...] = ()  # The columns whose gaps are the last controls.
     corrected: bool = False  # Whether the response and the weights allow for the fills.
 
     def positions(self, terms: Sequence[int] | Integers) -> list[int]:
@@ -94,6 +93,7 @@ class Sample:
     cache: object = None
     kinship: Kinship | None = None  # Until it has become the dependence.
     completion: Completion | None = None
+    shifted: tuple[int, ...] = ()  # The columns whose gaps are the last controls.
 
     @staticmethod
     def plain(values: Floats, y: Floats, weights: Floats) -> "Sample":

@@ -72,10 +72,9 @@ def _check_rows(model: FittedModel) -> int:
     if not (gaps := model.gaps):
         return count
     covariance = gaps.covariance
-    _same_length(
-        "the gaps' moments", size + count, gaps.means, gaps.scales, covariance, covariance.T
-    )
-    require(size + count == 0 or np.linalg.eigvalsh(covariance)[0] > 0, "a covariance is singular")
+    moments = size + count if model.imputation else 0
+    _same_length("the gaps' moments", moments, gaps.means, gaps.scales, covariance, covariance.T)
+    require(moments == 0 or np.linalg.eigvalsh(covariance)[0] > 0, "a covariance is singular")
     require(all(0 <= k < size for k in gaps.shifted), "a gap's control has no variable")
     return count + len(gaps.shifted)
 

@@ -185,8 +185,9 @@ def _gap_notes(result: Result, label: Callable[[int], str]) -> list[str]:
             f"{n:,} in {label(j)}" for j, n in zip(model.variables, gaps.filled, strict=False) if n
         ]
         how = (
-            "from the other variables" + ", and their rows down-weighted" * model.gaps.corrected
-            if model.gaps
+            "from the other variables"
+            + ", and their rows down-weighted" * model.imputation.corrected
+            if model.imputation
             else "with the column's mean"
         )
         notes.append(

@@ -48,9 +48,12 @@ def panels(
         if len(classes):
             label = title or _short(printable(str(classes[1])))
             response = f"P({response if result.response_name else 'y'} = {label})"
-        for k in range(min(len(own.model.indices), MOST_PANELS)):
+        for k, index in enumerate(own.model.indices[:MOST_PANELS]):
+            count = len(own.model.indices)
+            place = f"Index {k} of {count} ({index.variance:.0%})" * (count > 1)
+            heading = ": ".join(filter(None, [title, place]))
             found.append(
-                Panel(own.model, k, names, title, response, points[c][k] if points else None)
+                Panel(own.model, k, names, heading, response, points[c][k] if points else None)
             )
     return sorted(found, key=lambda panel: panel.k)[:MOST_PANELS]
 
@@ -79,9 +82,13 @@ def axes_or_new(ax: "Axes | None", lines: int = 0) -> "Axes":
 def _each(draw: Callable[[Panel, "Axes"], None], all_panels: list[Panel], given: Any) -> Any:
     axes = _new_axes(len(all_panels)) if given is None else np.ravel(given)
     for panel, ax in zip(all_panels, axes, strict=False):
-        ax.set_title(panel.title, parse_math=False)
+        ax.set_title(panel.title, parse_math=False, loc="left", fontsize="medium")
         draw(panel, ax)
     return given if given is not None else axes if len(axes) > 1 else axes[0]
+
+
+def _remark(ax: "Axes", text: str) -> None:
+    ax.set_title(text, loc="right", fontsize="x-small", color="0.4")
 
 
 def _short(label: str) -> str:
@@ -117,12 +124,7 @@ def _draw_rows(ax: "Axes", x: Floats, y: Floats, in_view: Flags, curve: Floats) 
         in_view = in_view & (y >= min(low, curve.min())) & (y <= max(high, curve.max()))
         ax.scatter(x[in_view], y[in_view], 10, "0.45", alpha=0.4, linewidths=0, label="Data")
     if far := int(np.count_nonzero(~in_view)):
-        ax.set_title(
-            f"{far} outlying row{'s' * (far > 1)} not shown",
-            loc="right",
-            fontsize="x-small",
-            color="0.4",
-        )
+        _remark(ax, f"{far} outlying row{'s' * (far > 1)} not shown")
     ax.margins(y=0.08)
     # The band may flare where data are thin.
     ax.set_ylim(ax.get_ylim())
@@ -189,6 +191,7 @@ def plot_coefs(all_panels: list[Panel], alpha: float, given: Any) -> Any:
         xlabel = (
             f"Average effect on {panel.response}" if single else "Standardised index coefficient"
         )
+        xlabel += ",\nthrough all indices" * (single and len(model.indices) > 1)
         if inference is not None:
             reach = critical_value(inference, alpha) * inference.std_coef_stderr[span]
             bounds = np.column_stack([estimates - reach, estimates + reach])
@@ -207,12 +210,9 @@ def plot_coefs(all_panels: list[Panel], alpha: float, given: Any) -> Any:
         ax.locator_params(axis="x", nbins=4)
         ax.grid(axis="y", color="0.92")
         if len(order) != len(estimates):
-            ax.set_title(
-                f"{panel.title} The {len(order)} largest of {len(estimates)}".strip(),
-                parse_math=False,
-            )
+            _remark(ax, f"The {len(order)} largest of {len(estimates)}")
         elif len(order) == 0:
-            ax.set_title(f"{panel.title} No variable was selected".strip(), parse_math=False)
+            _remark(ax, "No variable was selected")
 
     return _each(draw, all_panels, given)
 
