@@ -13,6 +13,9 @@ from .score_test import ScoreTest
 
 # The level, over all the variables with gaps, at which a variable's gaps get a term of their own.
 _SHIFT_LEVEL = 0.05
+# A robust t is at most the root of the rows behind it. Fewer could pass only by their leverage, and
+# the link would then cancel their term.
+_FEWEST_GAPS = 4
 _NOISE_ROUNDS = 5
 
 
@@ -80,7 +83,9 @@ def _shifts(sample: Sample, fit: WorkingFit) -> tuple[list[int], Floats]:
     assert sample.completion is not None
     columns, first = np.unique(sample.layout.owners(fit.support), return_index=True)
     gaps = sample.completion.gaps[:, first].astype(np.float64)
-    rivals = int(gaps.any(axis=0).sum())
+    gaps[:, gaps.sum(axis=0) < _FEWEST_GAPS] = 0
+    if not (rivals := int(gaps.any(axis=0).sum())):
+        return [], gaps[:, :0]
     # A curve would bend at the imputed value to follow those rows.
     line = core.fit_line(fit.problem.native(), fit.x.values, sample.layout.widths(fit.support))
     test = ScoreTest.of(replace(fit, native=line, structure=Structure()), gaps[:, :0])
