@@ -1,5 +1,7 @@
 """Several indices, their average, and the dense ridge index."""
 
+import re
+
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -204,7 +206,7 @@ def test_three_classes(cv):
         model.summary().to_frame().loc[("mid", "x1"), "effect"]
         == model.estimators_[1].marginal_effects_[1]
     )
-    assert model.plot_link()[2].get_title("left").startswith("top: Index 0")
+    assert re.fullmatch(r"top: Index 0 of \d+ \(\d+%\)", model.plot_link()[2].get_title("left"))
     with pytest.raises(ValueError, match=r"estimators_\[k\]"):
         model.predict_interval(X)
     with pytest.raises(ValueError, match="MultiIndexClassifier"):

@@ -94,7 +94,7 @@ def averaged_result(
         return replace(result, penalty_path=path), members[:, 1]
 
     index, converged = penalized.fit(path)
-    links = LinkOptions.of(settings.degree, rows - sample.fixed_effects.rank)
+    links = LinkOptions.for_search(settings.degree, sample)
     found = fitted_curve(sample, held_out.problem, final_fit(selected, links)[0], links)
     curves = [
         with_held_ends(sample, held_out.problem, index) if options.holds_ends else index,

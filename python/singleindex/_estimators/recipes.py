@@ -54,7 +54,7 @@ def search(
 
 def searched_result(sample: Sample, runner: Runner, settings: SearchSettings) -> Result:
     source, selection = search(sample, runner, settings)
-    options = LinkOptions.of(settings.degree, len(sample.y) - sample.fixed_effects.rank)
+    options = LinkOptions.for_search(settings.degree, sample)
     selected, most, joined = selection.fit, settings.most_features(sample), list[int]()
     while True:
         confounders = find_confounders(sample, source, runner, selected)
@@ -85,7 +85,7 @@ def searched_in_fold(
 ) -> tuple[Floats, list[int]]:
     """The predictors of the test rows, and the variables."""
     part = sample.subset(train)
-    options = LinkOptions.of(settings.degree, len(part.y) - part.fixed_effects.rank)
+    options = LinkOptions.for_search(settings.degree, part)
     part, flexible = completed(part, search(part, runner, settings)[1].fit, options)
     fit = final_fit(flexible, options)[0]
     curve = fitted_curve(part, fit.problem, fit, options)

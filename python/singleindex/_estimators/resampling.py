@@ -244,10 +244,6 @@ def stability_selection(
     )
 
 
-def _link_options(held_out: Sample) -> LinkOptions:
-    return LinkOptions.of(None, len(held_out.y) - held_out.fixed_effects.rank)
-
-
 def _refitted(
     model: FittedModel, held_out: Sample, further: Sequence[int] = ()
 ) -> tuple[Sample, WorkingFit]:
@@ -268,7 +264,7 @@ def _refitted(
     theta = np.concatenate([own.coef * scales[own.positions] for own in model.indices])
     degree = max(1, *(own.degree for own in model.indices))
     fit = rough_fit(held_out, Problem.of(held_out), support, theta, degree, structure)
-    return completed(held_out, fit, _link_options(held_out), further)
+    return completed(held_out, fit, LinkOptions.for_search(None, held_out), further)
 
 
 def _has_room(model: FittedModel, held_out: Sample, further: int = 0) -> bool:
@@ -300,7 +296,7 @@ def _control_pvalues(result: Result, held_out: Sample) -> Floats:
     if not _has_room(model, held_out, len(confounders.columns)):
         return np.ones(model.control_count)
     held_out, fit = _refitted(model, held_out, confounders.columns)
-    link = _link_options(held_out)
+    link = LinkOptions.for_search(None, held_out)
     fit, influence = adjusted(held_out, final_fit(fit, link)[0], confounders.columns)
     refit = model_with_inference(held_out, fit.problem, fit, influence, link, fit)
     values, errors = estimates(refit.without_intervals(confounders.dense_controls), "control")

@@ -46,6 +46,11 @@ class LinkOptions:
             raise ValueError(f"A link of degree {degree} needs more than {rows} rows.")
         return LinkOptions(degree, degree, chosen=False)
 
+    @staticmethod
+    def for_search(degree: int | None, sample: Sample) -> "LinkOptions":
+        """On the rows that the fixed effects leave."""
+        return LinkOptions.of(degree, len(sample.y) - sample.fixed_effects.rank)
+
     def native(self, rows: int, start_degree: int = 3) -> core.RefineOptions:
         return core.RefineOptions(
             lowest_degree=self.lowest,
