@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <map>
 
+#include "singleindex/base/cholesky.hpp"
 #include "singleindex/base/cross.hpp"
 
 namespace singleindex {
@@ -11,6 +12,8 @@ namespace {
 constexpr int kMaxRounds = 50;
 // The root mean square change of the filled values, in standard deviations.
 constexpr double kSettled = 1e-3;
+// In standard deviations. A relation that the fills miss by more is an accident of the other rows.
+constexpr double kMostShrinkage = 0.1;
 
 // The rows that lack each set of columns.
 using Patterns = std::map<Indices, Indices>;
@@ -42,6 +45,28 @@ void predict_gaps(const MatrixView& centred, const Patterns& patterns, const Mat
     const Matrix slopes = precision(Eigen::placeholders::all, gaps) * conditional;
     const Matrix own = centred(rows, Eigen::placeholders::all);
     use(gaps, rows, conditional, Matrix(-own * slopes));
+  }
+}
+
+// The prior shrinks each fill a little. That would break an exact linear relation among the
+// columns, and a fit would then take its coefficients from the difference.
+void restore_relations(Eigen::Ref<Matrix> columns, const Patterns& patterns, Vector complete) {
+  for (const auto& pattern : patterns) complete(pattern.second).setZero();
+  if (patterns.empty() || (complete.array() > 0).count() <= columns.cols()) return;
+  const Eigen::RowVectorXd means = cross(columns, complete).transpose() / complete.sum();
+  const Matrix products = gram(complete.cwiseSqrt().asDiagonal() * (columns.rowwise() - means));
+  const Cholesky factor(products, Vector::Constant(columns.cols(), complete.sum()));
+  if (factor.rank() == columns.cols()) return;
+  const Matrix relations =
+      Matrix::Identity(columns.cols(), columns.cols()) - gram(factor.inverse_root()) * products;
+  for (const auto& [gaps, rows] : patterns) {
+    const Matrix own = relations(gaps, Eigen::placeholders::all).transpose();
+    const Cholesky solver(gram(own), Vector::Ones(length(gaps)));
+    const Matrix to_moves = relations * own * gram(solver.inverse_root());
+    for (const Index i : rows) {
+      const Eigen::RowVectorXd moves = (means - columns.row(i)) * to_moves;
+      if (moves.lpNorm<Eigen::Infinity>() < kMostShrinkage) columns(i, gaps) += moves;
+    }
   }
 }
 
@@ -77,6 +102,7 @@ GapModel GapModel::fit(Eigen::Ref<Matrix> columns, const Vector& weights,
                  });
     if (round > 0 && moved <= square(kSettled) * cells) break;
   }
+  restore_relations(columns, patterns, weights);
   measure(false);
   return model;
 }
