@@ -150,6 +150,7 @@ void bind_fit(py::module_& module) {
       .def_property_readonly("effects", [](const Fit& fit) { return fit.model.effects; })
       .def_property_readonly("eta", [](const Fit& fit) { return fit.model.eta; })
       .def_property_readonly("stop", [](const Fit& fit) { return fit.model.stop; })
+      .def("criterion", link_criterion, WithoutGil())
       .def(
           "jacobian", [](const Fit& fit) { return Jacobian(fit.problem, fit.model); }, WithoutGil())
       .def(

@@ -261,6 +261,10 @@ Fit refine(Problem problem, const std::vector<Variables>& indices, const Vector&
   return refine(std::move(problem), start, options);
 }
 
+double link_criterion(const Fit& fit) {
+  return criterion(fit.problem, fit.model.last(), fit.model.eta, {});
+}
+
 Fit undersmoothed(Fit fit, Index most_spline_freedom) {
   std::vector<Term> terms;
   for (const Term& term : fit.model.terms) {

@@ -34,6 +34,9 @@ inline Fit refine(Problem problem, const Variables& variables, const Vector& the
   return refine(std::move(problem), std::vector<Variables>{variables}, theta, options);
 }
 
+// BIC of a single index's link, on leave-one-out errors, as refining uses it.
+double link_criterion(const Fit& fit);
+
 // The same indices with more flexible links. A link that predicts best leaves a bias as large as
 // the noise, and intervals need it smaller.
 Fit undersmoothed(Fit fit, Index most_spline_freedom);

@@ -19,6 +19,8 @@ _ROWS_PER_KNOT = 20
 _LINEARITY_LEVEL = 0.05
 # Of a coefficient's variance under a curve, over that under the line.
 _MOST_INFLATION = 100
+# How far a link may overshoot between two rows, as a share of its range at all the rows.
+_SLIGHT_TURN = 0.05
 # In units of chi-squared: enough for a fit that is only tested or searched from.
 _ROUGH_TOLERANCE = 1e-2
 
@@ -226,6 +228,15 @@ class WorkingFit:
         native = self.native.refitted(problem.native(self.native.family))
         return replace(self, problem=problem, native=native)
 
+    def refined(self, theta: Floats, options: LinkOptions, start_degree: int) -> "WorkingFit":
+        """The same terms, fitted to full precision from this start."""
+        how = options.native(len(self.problem.y), start_degree)
+        widths, members = self.layout.widths(self.support), self.structure.members
+        native = core.refine(
+            self.problem.native(), self.x.values, theta, how, widths, members, self.gaps
+        )
+        return replace(self, native=native)
+
 
 def scaled_columns(sample: Sample, support: list[int], logs: Logarithms | None = None) -> Scaled:
     return Scaled.of(transformed(sample.filled(support), support, logs or {}), sample.weights)
@@ -300,6 +311,22 @@ def _swings(term: core.Term) -> bool:
     return bool(np.ptp(np.append(between, [seen.min(), seen.max()])) > 1.5 * np.ptp(seen) + 1e-9)
 
 
+def _turns_unseen(term: core.Term) -> bool:
+    """Whether the link turns in a gap of the index, as when a level sits on a branch of its own."""
+    z = np.sort(term.z)
+    grid = np.linspace(z[0], z[-1], 200)
+    above = z.searchsorted(grid).clip(1, len(z) - 1)
+    left, own, right = map(term.link.evaluate, (z[above - 1], grid, z[above]))
+    beyond = np.abs(own - own.clip(np.minimum(left, right), np.maximum(left, right)))
+    return bool(beyond.max() > _SLIGHT_TURN * np.ptp([left, right]) + 1e-9)
+
+
+def _grown(line: WorkingFit, options: LinkOptions) -> WorkingFit:
+    """A second start. An index that suits a high degree makes every lower one look poor."""
+    parabola = line.refined(line.theta, LinkOptions(2, 2, chosen=False), 2)
+    return line.refined(parabola.theta, options, 2)
+
+
 def _is_determined(curve: WorkingFit, line: WorkingFit) -> bool:
     """A curve can also park a small level where it is flat, and so leave the level anywhere."""
     if _swings(curve.indices[0]) or curve.deficiency > line.deficiency:
@@ -311,18 +338,13 @@ def _is_determined(curve: WorkingFit, line: WorkingFit) -> bool:
 
 def _final_indices(flexible: WorkingFit, options: LinkOptions) -> WorkingFit:
     """The links' degrees are capped below that of any that swings."""
-    problem, widths = flexible.problem, flexible.layout.widths(flexible.support)
-    x, members = flexible.x.values, flexible.structure.members
     while True:
-        how = options.native(len(problem.y), flexible.degree)
-        native = core.refine(
-            problem.native(), x, flexible.theta, how, widths, members, flexible.gaps
-        )
-        links = [own.link for own in native.terms if _swings(own)]
+        fit = flexible.refined(flexible.theta, options, flexible.degree)
+        links = [own.link for own in fit.indices if _swings(own)]
         # The cap binds every link, so it stops at a cubic.
         wild = [own for own in links if len(own.coefs) - 1 > _CUBIC]
         if not (wild and options.chosen):
-            return replace(flexible, native=native)
+            return fit
         highest = min(options.highest, *(len(own.coefs) - 2 for own in wild))
         splines = options.splines and not any(len(own.knots) for own in wild)
         options = replace(options, highest=highest, splines=splines)
@@ -341,12 +363,9 @@ def final_fit(flexible: WorkingFit, options: LinkOptions) -> tuple[WorkingFit, f
     if pvalue is None or (options.lowest == 1 and pvalue >= _LINEARITY_LEVEL):
         return line, pvalue
     while options.highest > 1:
-        how = options.native(len(line.problem.y), flexible.degree)
-        theta, widths = _ascending(flexible)[1], line.layout.widths(line.support)
-        native = core.refine(
-            line.problem.native(), line.x.values, theta, how, widths, (), line.gaps
-        )
-        curve = replace(line, native=native)
+        curve = line.refined(_ascending(flexible)[1], options, flexible.degree)
+        if options.chosen and _turns_unseen(curve.indices[0]):
+            curve = min(curve, _grown(line, options), key=lambda fit: fit.native.criterion())
         if options.lowest > 1 or _is_determined(curve, line):
             return (line if curve.indices[0].straight else curve), pvalue
         options = replace(options, highest=min(options.highest, curve.degree - 1), splines=False)
