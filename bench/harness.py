@@ -20,7 +20,7 @@ RESULTS = Path(__file__).parent / "results"
 def run(description: str | None, parts: dict[str, Callable[[argparse.Namespace], None]]) -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
-    parser.add_argument("--seed", type=int, default=2031)
+    parser.add_argument("--seed", type=int, default=2033)
     parser.add_argument("--share", type=float, default=1, help="of the stated replications")
     parser.add_argument("--jobs", type=int, default=-1, help="processes for replications")
     arguments = parser.parse_args()
