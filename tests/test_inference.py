@@ -154,3 +154,13 @@ def test_resampling_survives_a_rare_control_and_a_rare_class():
     assert found.frequencies[0] == 1
     lone = np.arange(200) == 7
     assert split_pvalues(SingleIndexClassifier(), X, lone, n_splits=5).pvalues.min() == 1
+
+
+def test_one_stretch_at_the_end_of_the_index_leaves_bands_of_use():
+    widest = []
+    for rng in map(np.random.default_rng, range(60)):
+        z, noise = signal.lfilter([0.6], [1, -0.8], rng.normal(size=(2, 400)))
+        y = np.tanh(z) + 0.12 * noise
+        model = SingleIndexRegressor(include=[0], cov_type="hac").fit(z[:, None], y)
+        widest.append(np.ptp(model.predict_interval(z[:, None]), axis=1).max() / np.ptp(y))
+    assert max(widest) < 10

@@ -20,6 +20,8 @@ from .model import Calibration, Errors, FittedModel, Inference, unit_vector_root
 from .smoothing_bias import effect_shifts
 
 _CALIBRATION_CELLS = 64
+# One cluster or stretch of time can all but decide a link's end. The jackknife then explodes.
+_NEARLY_DECISIVE = 0.01
 # Past twice this chi-squared value, a p-value is not worth a refit without the variable.
 _BEYOND_DOUBT = 30.0
 # Leaves the score test nine tenths of the level.
@@ -95,7 +97,8 @@ def _band(
     if not (undersmooth and size and len(problem.y) >= linear + size + 10):
         return fit, influence.root()
     finer = fit.undersmoothed(problem)
-    return finer, given_index(finer, influence @ np.eye(linear + size, size, -linear)).root()
+    on_theta = influence @ np.eye(linear + size, size, -linear)
+    return finer, given_index(finer, on_theta, _NEARLY_DECISIVE).root()
 
 
 def _index_stderr(

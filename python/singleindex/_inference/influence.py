@@ -8,7 +8,7 @@ from .._selection.fit import WorkingFit
 from .._types import Floats
 from .coupled import Profile
 from .least_squares import inverse_root, least_squares
-from .sandwich import Equations, Influence
+from .sandwich import DECISIVE, Equations, Influence
 from .units import Units
 
 
@@ -32,7 +32,7 @@ def _through_fills(fit: WorkingFit, jacobian: Floats) -> Floats | None:
     return parts
 
 
-def _solved(profile: Profile, columns: Floats) -> Influence:
+def _solved(profile: Profile, columns: Floats, decisive: float = DECISIVE) -> Influence:
     fit, jacobian = profile.fit, profile(columns)
     problem = fit.problem
     weights, units = problem.weights, Units.of(problem.dependence, len(jacobian))
@@ -51,7 +51,7 @@ def _solved(profile: Profile, columns: Floats) -> Influence:
     known = [part for part in parts if part is not None]
     further = reduce(np.add, known) if known else None
     return Influence.of(
-        Equations.of(jacobian, fit.curvature, scores, deviations, units, further), units
+        Equations.of(jacobian, fit.curvature, scores, deviations, units, further, decisive), units
     )
 
 
@@ -67,11 +67,11 @@ def joint_influence(fit: WorkingFit) -> Influence:
     return _solved(Profile.of(fit), fit.jacobian.values) @ _to_theta(fit)
 
 
-def given_index(fit: WorkingFit, on_theta: Influence) -> Influence:
+def given_index(fit: WorkingFit, on_theta: Influence, decisive: float = DECISIVE) -> Influence:
     """When theta was estimated in another way, and the rest fitted to it."""
     profile, terms, moves = Profile.of(fit), fit.linear_terms, fit.moves
     follows, size = least_squares(profile(terms), profile(moves), fit.curvature), moves.shape[1]
-    direct = _solved(profile, terms) @ np.eye(len(follows), len(follows) + size)
+    direct = _solved(profile, terms, decisive) @ np.eye(len(follows), len(follows) + size)
     return direct + on_theta @ np.hstack([-follows.T, np.eye(size)])
 
 

@@ -13,7 +13,7 @@ from .least_squares import triangular_root
 from .units import Units
 
 # A leverage this close to 1 is 1.
-_DECISIVE = 1e-7
+DECISIVE = 1e-7
 # Under this, a squared leverage is negligible.
 _HIGH_LEVERAGE = 0.1
 # An estimate that owes this share of its variance to such a unit gets no standard error.
@@ -48,15 +48,19 @@ class Equations:
         deviations: Floats,
         units: Units,
         further: Floats | None = None,
+        decisive: float = DECISIVE,
     ) -> "Equations":
-        """`further` holds what each row adds to the equations through an earlier estimate."""
+        """`further` holds what each row adds to the equations through an earlier estimate.
+
+        A unit whose leverage in some direction is within `decisive` of 1 decides it alone.
+        """
         root = core.inverse_root(jacobian, curvature)
         plain = jacobian @ root
         leverage = curvature * np.einsum("ij,ij->i", plain, plain)
         if units.cov_type == "classical":
             jackknifed, lone, scores = [plain], [plain[:0]], deviations
         else:
-            parts = [_left_out(blocks, plain, curvature, leverage) for blocks in units.ways]
+            parts = [_left_out(way, plain, curvature, leverage, decisive) for way in units.ways]
             jackknifed, lone = [part[0] for part in parts], [part[1] for part in parts[:2]]
         scale = float(np.sqrt(deviations @ deviations / max(curvature.sum(), 1e-300)))
         null = _null_directions(jacobian, curvature, root, plain)
@@ -93,11 +97,11 @@ def _null_directions(jacobian: Floats, curvature: Floats, root: Floats, plain: F
 
 
 def _left_out(
-    blocks: Integers | None, plain: Floats, curvature: Floats, leverage: Floats
+    blocks: Integers | None, plain: Floats, curvature: Floats, leverage: Floats, decisive: float
 ) -> tuple[Floats, Floats]:
     """W (I - W'CW)^+ for the rows W of each block, and the directions that the inverse drops."""
     if blocks is None:
-        lone = leverage > 1 - _DECISIVE
+        lone = leverage > 1 - decisive
         factors = 1 / np.where(lone, np.inf, 1 - leverage)
         return plain * factors[:, None], plain[lone] * np.sqrt(curvature[lone, None])
     jackknifed, dropped = np.empty_like(plain), [plain[:0]]
@@ -113,9 +117,11 @@ def _left_out(
         hat = own @ own.swapaxes(1, 2) * curvature[rows][:, None] if short else across @ scaled
         inverse = np.linalg.inv((1 + 1e-12) * np.eye(hat.shape[1]) - hat)
         jackknifed[rows] = inverse @ own if short else own @ inverse
-        if (singular := np.abs(np.einsum("bii->b", inverse)) > 1 / _DECISIVE).any():
+        # No eigenvalue is under 1, so this bounds the largest.
+        largest = np.abs(np.einsum("bii->b", inverse)) - hat.shape[1] + 1
+        if (singular := largest > 1 / decisive).any():
             vectors, roots, _ = np.linalg.svd(across[singular], full_matrices=False)
-            own, axes, lone = own[singular], vectors.swapaxes(1, 2), roots**2 > 1 - _DECISIVE
+            own, axes, lone = own[singular], vectors.swapaxes(1, 2), roots**2 > 1 - decisive
             gains = 1 / np.where(lone, np.inf, 1 - roots**2) - 1
             jackknifed[rows[singular]] = own + (own @ vectors * gains[:, None]) @ axes
             dropped.append(axes[lone])
